@@ -1,0 +1,27 @@
+// What code that runs on both the host and a GPU needs: word types and function attributes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#ifdef __CUDACC__
+#define MGPU_HD __host__ __device__ __forceinline__
+#else
+#define MGPU_HD inline
+#endif
+
+#ifdef __CUDA_ARCH__
+#define MGPU_UNROLL _Pragma("unroll")
+#else
+#define MGPU_UNROLL
+#endif
+
+namespace mgpu {
+
+using u32 = std::uint32_t;
+using u64 = std::uint64_t;
+using i32 = std::int32_t;
+using i64 = std::int64_t;
+__extension__ using u128 = unsigned __int128;
+
+}  // namespace mgpu
