@@ -1,0 +1,3 @@
+#include <mgpu/version.h>
+
+uint32_t mgpu_version(void) { return MGPU_VERSION; }

@@ -1,0 +1,1 @@
+install_subdir('mgpu', install_dir: get_option('includedir'))

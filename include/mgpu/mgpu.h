@@ -1,0 +1,9 @@
+/* All of libmgpu's C interface. <mgpu/core.h> states the rules that every function follows. */
+#ifndef MGPU_MGPU_H
+#define MGPU_MGPU_H
+
+#include <mgpu/core.h>
+#include <mgpu/ntt.h>
+#include <mgpu/version.h>
+
+#endif

@@ -1,0 +1,115 @@
+project(
+  'mgpu',
+  'c',
+  'cpp',
+  version: '0.1.0',
+  meson_version: '>= 1.7',
+  default_options: {
+    'buildtype': 'release',
+    'b_ndebug': 'if-release',
+    'c_std': 'c99',
+    'cpp_std': 'c++20',
+    'cuda_std': 'c++20',
+    'libdir': 'lib',
+    'warning_level': '3',
+    'werror': true,
+  },
+)
+
+cpp = meson.get_compiler('cpp')
+threads = dependency('threads')
+have_cuda = add_languages('cuda', required: get_option('cuda'), native: false)
+
+# The arithmetic in doubles is exact only if no compiler fuses a product with a sum on its own.
+add_project_arguments('-ffp-contract=off', '-Wno-missing-field-initializers', language: 'cpp')
+add_project_arguments('-DMGPU_HAVE_CUDA=' + have_cuda.to_int().to_string(), language: 'cpp')
+
+cuda_runtime = dependency('', required: false)
+if have_cuda
+  cuda_runtime = dependency('cuda', modules: ['cudart_static'], include_type: 'system')
+  cuda_args = [
+    '-DMGPU_HAVE_CUDA=1',
+    '--fmad=false',
+    '--expt-relaxed-constexpr',
+    '-Xfatbin=-compress-all',
+    '-Xcompiler=-ffp-contract=off,-fvisibility=hidden',
+    '-Xcompiler=-Wno-pedantic,-Wno-missing-field-initializers,-Wno-unknown-pragmas',
+  ]
+  # Given a call from device code to a host function, nvcc only warns, and emits an empty kernel.
+  if get_option('werror') and not meson.is_subproject()
+    cuda_args += '--Werror=all-warnings'
+  endif
+  foreach arch : get_option('gpu_archs')
+    cuda_args += f'-gencode=arch=compute_@arch@,code=sm_@arch@'
+  endforeach
+  if get_option('gpu_ptx')
+    arch = get_option('gpu_archs')[-1]
+    cuda_args += f'-gencode=arch=compute_@arch@,code=compute_@arch@'
+  endif
+  add_project_arguments(cuda_args, language: 'cuda')
+endif
+
+# A parent project's compiler may warn about things that ours does not.
+target_options = meson.is_subproject() ? {'werror': false} : {}
+
+public_include = include_directories('include')
+private_include = include_directories('include', 'src', '.')
+
+# Each directory adds to these lists.
+library_sources = []
+library_cuda_sources = []  # left out of a build without the toolkit
+library_objects = []  # static libraries of sources that need flags of their own
+library_dependencies = [threads, dependency('dl'), cuda_runtime]
+
+subdir('include')
+subdir('src')
+subdir('capi')
+
+# Everything, with nothing hidden from a program that links it: the tests use this.
+internal_library = static_library(
+  'mgpu_internal',
+  library_sources,
+  have_cuda ? library_cuda_sources : [],
+  link_whole: library_objects,
+  include_directories: private_include,
+  dependencies: library_dependencies,
+  gnu_symbol_visibility: 'inlineshidden',
+  override_options: target_options,
+  pic: true,
+)
+internal_dep = declare_dependency(
+  link_with: internal_library,
+  include_directories: private_include,
+  dependencies: library_dependencies,
+)
+
+library = shared_library(
+  'mgpu',
+  link_whole: internal_library,
+  dependencies: library_dependencies,
+  link_args: '-Wl,--version-script=' + export_map.full_path(),
+  link_depends: export_map,
+  link_language: 'cpp',
+  version: meson.project_version(),
+  soversion: 0,
+  install: true,
+)
+install_symlink('libfhe_multi_gpu.so', pointing_to: 'libmgpu.so', install_dir: get_option('libdir'))
+
+mgpu_dep = declare_dependency(link_with: library, include_directories: public_include)
+meson.override_dependency('mgpu', mgpu_dep)
+
+import('pkgconfig').generate(
+  name: 'mgpu',
+  description: 'Number-theoretic transforms and collectives on one or many GPUs',
+  libraries: ['-L${libdir}', '-lmgpu'],
+)
+
+if not meson.is_subproject()
+  subdir('tests')
+endif
+
+summary({'CUDA': have_cuda}, bool_yn: true)
+if have_cuda
+  summary({'GPU architectures': get_option('gpu_archs'), 'PTX': get_option('gpu_ptx')}, bool_yn: true, list_sep: ', ')
+endif

@@ -1,0 +1,5 @@
+library_sources += files(
+)
+
+library_cuda_sources += files(
+)

@@ -1,0 +1,8 @@
+subdir('math')
+subdir('backend')
+subdir('runtime')
+subdir('collective')
+subdir('ntt')
+subdir('rns')
+subdir('fhe')
+subdir('cluster')

@@ -1,0 +1,23 @@
+test_sources = files(
+  'main.cpp',
+  'version_test.cpp',
+)
+
+# Left out of a build without the toolkit.
+test_cuda_sources = files(
+)
+
+catch2 = dependency('catch2', version: '>= 3.3', required: get_option('tests'), include_type: 'system')
+if catch2.found()
+  tests = executable(
+    'mgpu-tests',
+    test_sources,
+    have_cuda ? test_cuda_sources : [],
+    cpp_args: '-DMGPU_PROJECT_VERSION="@0@"'.format(meson.project_version()),
+    cpp_pch: 'pch/pch.hpp',
+    dependencies: [internal_dep, catch2],
+    link_language: 'cpp',
+    override_options: {'optimization': '1'},
+  )
+  test('tests', tests, timeout: 1200)
+endif
