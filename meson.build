@@ -38,13 +38,16 @@ if have_cuda
   # Given a call from device code to a host function, nvcc only warns, and emits an empty kernel.
   if get_option('werror') and not meson.is_subproject()
     cuda_args += '--Werror=all-warnings'
+  else
+    cuda_args += '--Werror=cross-execution-space-call'
   endif
   foreach arch : get_option('gpu_archs')
-    cuda_args += f'-gencode=arch=compute_@arch@,code=sm_@arch@'
+    # The kernels use nothing that sm_89 adds to sm_80, so the two share half of their compilation.
+    source = arch == '89' ? '80' : arch
+    cuda_args += f'-gencode=arch=compute_@source@,code=sm_@arch@'
   endforeach
   if get_option('gpu_ptx')
-    arch = get_option('gpu_archs')[-1]
-    cuda_args += f'-gencode=arch=compute_@arch@,code=compute_@arch@'
+    cuda_args += f'-gencode=arch=compute_@source@,code=compute_@source@'
   endif
   add_project_arguments(cuda_args, language: 'cuda')
 endif
@@ -83,6 +86,7 @@ internal_dep = declare_dependency(
   dependencies: library_dependencies,
 )
 
+soversion = 0
 library = shared_library(
   'mgpu',
   link_whole: internal_library,
@@ -91,9 +95,10 @@ library = shared_library(
   link_depends: export_map,
   link_language: 'cpp',
   version: meson.project_version(),
-  soversion: 0,
+  soversion: soversion,
   install: true,
 )
+alias_target('libmgpu', library)
 install_symlink('libfhe_multi_gpu.so', pointing_to: 'libmgpu.so', install_dir: get_option('libdir'))
 
 mgpu_dep = declare_dependency(link_with: library, include_directories: public_include)
@@ -104,6 +109,7 @@ import('pkgconfig').generate(
   description: 'Number-theoretic transforms and collectives on one or many GPUs',
   libraries: ['-L${libdir}', '-lmgpu'],
 )
+subdir('cmake')
 
 if not meson.is_subproject()
   subdir('tests')

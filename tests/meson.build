@@ -7,7 +7,13 @@ test_sources = files(
 test_cuda_sources = files(
 )
 
-catch2 = dependency('catch2', version: '>= 3.3', required: get_option('tests'), include_type: 'system')
+catch2 = dependency(
+  'catch2',
+  version: '>= 3.3',
+  required: get_option('tests'),
+  include_type: 'system',
+  default_options: {'werror': false, 'tests': false, 'install': false},
+)
 if catch2.found()
   tests = executable(
     'mgpu-tests',
