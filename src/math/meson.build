@@ -1,2 +1,4 @@
 library_sources += files(
+  'primes.cpp',
+  'uint256.cpp',
 )

@@ -1,0 +1,71 @@
+// Butterflies for primes that leave their word little or no room.
+#pragma once
+
+#include "math/butterfly/lazy.hpp"
+#include "math/goldilocks.hpp"
+#include "math/montgomery256.hpp"
+
+namespace mgpu {
+
+// Every result is canonical. Only inputs are lazy.
+template <class Field>
+class Exact : public MontgomeryFactors<Field> {
+ public:
+  using Word = typename Field::Word;
+  using Value = Lazy<Word>;
+  using Twiddle = Word;
+  using MontgomeryFactors<Field>::MontgomeryFactors;
+  using MontgomeryFactors<Field>::field;
+
+  static constexpr int kForwardBound = 4;
+  static constexpr int kInverseBound = 4;
+
+  [[nodiscard]] Twiddle twiddle(const Word& w) const { return this->factor(w); }
+
+  [[nodiscard]] MGPU_HD Word canonical(const Value& x) const {
+    return x.bound > 1 ? field().reduce_lazy(x.word) : x.word;
+  }
+  [[nodiscard]] MGPU_HD Word as_factor(const Value& x) const { return canonical(x); }
+  [[nodiscard]] MGPU_HD Value settle(const Value& x) const { return x; }
+  [[nodiscard]] MGPU_HD Value times(const Value& x, const Twiddle& w) const {
+    return this->twist(x, w);
+  }
+
+  MGPU_HD void sum_and_difference(Value& a, Value& b) const {
+    const Word x = canonical(a);
+    const Word y = canonical(b);
+    a = {field().add(x, y), 1};
+    b = {field().subtract(x, y), 1};
+  }
+  MGPU_HD void forward(Value& a, Value& b, const Twiddle& w) const {
+    b = times(b, w);
+    sum_and_difference(a, b);
+  }
+  MGPU_HD void inverse(Value& a, Value& b, const Twiddle& w) const {
+    sum_and_difference(a, b);
+    b = times(b, w);
+  }
+};
+
+// Sums and differences are any word, which is below 2q, and need only their second operand to be
+// canonical. Products are.
+class LazyGoldilocks : public Exact<Goldilocks> {
+ public:
+  using Exact::Exact;
+
+  MGPU_HD void sum_and_difference(Value& a, Value& b) const {
+    const u64 y = canonical(b);
+    b = {Goldilocks::subtract_lazy(a.word, y), 2};
+    a = {Goldilocks::add_lazy(a.word, y), 2};
+  }
+  MGPU_HD void forward(Value& a, Value& b, Twiddle w) const {
+    b = times(b, w);
+    sum_and_difference(a, b);
+  }
+  MGPU_HD void inverse(Value& a, Value& b, Twiddle w) const {
+    sum_and_difference(a, b);
+    b = times(b, w);
+  }
+};
+
+}  // namespace mgpu

@@ -1,0 +1,100 @@
+// Butterflies for primes between 2^32 and 2^60, shaped for a GPU's 32-bit multiplier: nine narrow
+// products and three other instructions, and a correction in every second stage.
+//
+// A word has room for 16q. Bounds are in halves of q. Forward values are kept around the middle,
+// 8q, so that a bound B also says that the value is at least 32 - B halves. With the product
+// centred on 0, neither a + t nor a - t then needs an offset.
+#pragma once
+
+#include "math/butterfly/shoup.hpp"
+
+namespace mgpu {
+
+class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
+ public:
+  using Twiddle = ShoupTwiddle<u64>;
+
+  static constexpr int kMinBits = 33;
+  static constexpr int kMaxBits = 60;
+  static constexpr int kForwardBound = 16 * kUnit;
+  static constexpr int kInverseBound = 8 * kUnit;
+
+  Shoup60() = default;
+  explicit Shoup60(u64 q)
+      : MontgomeryFactors(q), minus_q_(0 - q), four_q_(4 * q), eight_q_(8 * q) {}
+
+  [[nodiscard]] Twiddle twiddle(u64 w) const { return shoup_twiddle(w, field().modulus()); }
+
+  [[nodiscard]] MGPU_HD u64 canonical(Value x) const {
+    u64 word = settle(x).word;
+    if (x.bound > 4 * kUnit) word = fold_signed(word, 0 - four_q_);
+    if (x.bound > 2 * kUnit) word = fold_signed(word, 2 * minus_q_);
+    return fold_signed(word, minus_q_);
+  }
+  [[nodiscard]] MGPU_HD u64 as_factor(Value x) const { return canonical(x); }
+
+  [[nodiscard]] MGPU_HD Value settle(Value x) const {
+    return x.bound > kInverseBound ? Value{fold_signed(x.word, 0 - eight_q_), kInverseBound} : x;
+  }
+
+  [[nodiscard]] MGPU_HD Value times(Value x, Twiddle w) const {
+    return {add_product(0, x.word, w, 0), kProductWidth};
+  }
+
+  MGPU_HD void forward(Value& a, Value& b, Twiddle w) const {
+    constexpr int kGrowth = kProductWidth / 2;
+    if (a.bound + kGrowth > kForwardBound) {
+      // Comparing high words errs by less than 2^32, which is at most q.
+      a.word += high(a.word) < high(eight_q_) ? four_q_ : 0 - four_q_;
+      a.bound = 13 * kUnit;
+    }
+    const u64 sum = add_product(a.word, b.word, w, kOneAndAHalf);
+    b = {2 * a.word - sum, a.bound + kGrowth};
+    a = {sum, b.bound};
+  }
+
+  MGPU_HD void inverse(Value& a, Value& b, Twiddle w) const {
+    a = settle(a);
+    b = settle(b);
+    const u64 difference = a.word - b.word + (b.bound <= 4 * kUnit ? four_q_ : eight_q_);
+    a = {a.word + b.word, a.bound + b.bound};
+    b = times({difference, kForwardBound}, w);
+  }
+
+ private:
+  static constexpr int kProductWidth = 3 * kUnit;
+  static constexpr u64 kOneAndAHalf = u64{3} << 31;  // with 32 bits after the point
+
+  // x + minus_m if that is not negative, else x. x is below 2m, and m is at most 2^63.
+  static MGPU_HD u64 fold_signed(u64 x, u64 minus_m) {
+    const u64 less = x + minus_m;
+    return static_cast<i32>(high(less)) < 0 ? x : less;
+  }
+
+  // base + x * w - k * q, where k is x * w / q + bias, rounded down after three losses of less than
+  // 1 each: in the stored quotient, in leaving out the product of the low halves, and in rounding.
+  // So x * w - k * q is in [-bias * q, (3 - bias) * q).
+  [[nodiscard]] MGPU_HD u64 add_product(u64 base, u64 x, Twiddle w, u64 bias) const {
+    const u64 cross = bias == 0 ? multiply_wide(high(x), low(w.quotient))
+                                : multiply_add_wide(high(x), low(w.quotient), bias);
+    u32 dropped = low(cross);
+    u32 middle = high(cross);
+    AddChain chain;
+    chain.multiply_add(dropped, middle, low(x), high(w.quotient));
+    const u64 carried = join(middle, chain.carry());
+    const u64 k = multiply_add_wide(high(x), high(w.quotient), carried);
+
+    const u64 bottom = multiply_add_wide(low(x), low(w.value), base);
+    u32 top = multiply_add(low(x), high(w.value), high(bottom));
+    top = multiply_add(high(x), low(w.value), top);
+    top = multiply_add(low(k), high(minus_q_), top);
+    top = multiply_add(high(k), low(minus_q_), top);
+    return multiply_add_wide(low(k), low(minus_q_), join(low(bottom), top));
+  }
+
+  u64 minus_q_;
+  u64 four_q_;
+  u64 eight_q_;
+};
+
+}  // namespace mgpu

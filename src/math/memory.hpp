@@ -1,0 +1,92 @@
+// Loads and stores that tell a GPU how to cache and how wide to go. On the host they are copies.
+#pragma once
+
+#include <bit>
+#include <cstring>
+#include <type_traits>
+
+#include "math/portable.hpp"
+
+namespace mgpu {
+
+inline constexpr size_t kVectorBytes = 16;
+
+#ifdef __CUDA_ARCH__
+namespace detail {
+
+// A T as the widest pieces that a GPU moves at once, given its address's alignment.
+template <class T, size_t kAlignment>
+struct Pieces {
+  static constexpr size_t kBytes = sizeof(T) < kAlignment ? sizeof(T) : kAlignment;
+  using Piece =
+      std::conditional_t<kBytes == 16, uint4, std::conditional_t<kBytes == 8, uint2, u32>>;
+  static constexpr int kCount = sizeof(T) / kBytes;
+  Piece pieces[kCount];
+
+  template <class Load>
+  static __device__ __forceinline__ T load(const void* from, Load load_piece) {
+    Pieces all;
+    MGPU_UNROLL
+    for (int i = 0; i < kCount; ++i)
+      all.pieces[i] = load_piece(static_cast<const Piece*>(from) + i);
+    return std::bit_cast<T>(all);
+  }
+};
+
+}  // namespace detail
+#endif
+
+// In all of these the address is aligned to the smaller of sizeof(T) and kAlignment.
+
+template <class T, size_t kAlignment = kVectorBytes>
+MGPU_HD T load(const void* from) {
+#ifdef __CUDA_ARCH__
+  return detail::Pieces<T, kAlignment>::load(from, [](auto* piece) { return *piece; });
+#else
+  T x;
+  std::memcpy(&x, from, sizeof x);
+  return x;
+#endif
+}
+
+// For data that is read once: it passes by the first-level cache, which is left to the tables.
+template <class T, size_t kAlignment = kVectorBytes>
+MGPU_HD T load_once(const void* from) {
+#ifdef __CUDA_ARCH__
+  return detail::Pieces<T, kAlignment>::load(from, [](auto* piece) { return __ldcg(piece); });
+#else
+  return load<T>(from);
+#endif
+}
+
+// For tables, which no kernel writes.
+template <class T>
+MGPU_HD T load_constant(const T* from) {
+#ifdef __CUDA_ARCH__
+  return detail::Pieces<T, kVectorBytes>::load(from, [](auto* piece) { return __ldg(piece); });
+#else
+  return load<T>(from);
+#endif
+}
+
+template <size_t kAlignment = kVectorBytes, class T>
+MGPU_HD void store(void* to, const T& x) {
+#ifdef __CUDA_ARCH__
+  using Pieces = detail::Pieces<T, kAlignment>;
+  const auto all = std::bit_cast<Pieces>(x);
+  MGPU_UNROLL
+  for (int i = 0; i < Pieces::kCount; ++i)
+    static_cast<typename Pieces::Piece*>(to)[i] = all.pieces[i];
+#else
+  std::memcpy(to, &x, sizeof x);
+#endif
+}
+
+// As many words as fill a vector, or one that is longer.
+template <class Word>
+struct Vector {
+  static constexpr int kWords = sizeof(Word) < kVectorBytes ? kVectorBytes / sizeof(Word) : 1;
+  Word words[kWords];
+};
+
+}  // namespace mgpu

@@ -1,0 +1,108 @@
+// Where each constant of a transform lies in its table. There is a table per prime and direction.
+//
+// The transform is a binary tree. Level l has 2^l nodes, and node i splits its block of N / 2^l
+// elements in two with the twiddle (shift * root^rev(i))^(N / 2^(l+1)), where rev reverses l bits.
+// Nodes are numbered as in a heap, 2^l + i. The inverse table holds the inverses.
+//
+// A large transform is cut in two trees, so that its table stays small. After the outer tree,
+// element j of block i is "twisted" by (shift * root^rev(i))^j. That leaves every block the same
+// plain cyclic transform, which is the inner tree. A small transform has only an inner tree, and
+// the shift is in that.
+#pragma once
+
+#include "math/bits.hpp"
+#include "math/memory.hpp"
+
+namespace mgpu {
+
+// What an inverse transform multiplies its output by.
+enum class Scaling : u32 {
+  kNone,
+  kPlain,              // 1/N
+  kProduct,            // and undoes the division in `as_factor`
+  kMontgomeryProduct,  // and divides by 2^(bits of an element)
+};
+inline constexpr u32 kScalings = 4;
+
+// The last levels of a tree can be stored so that neighbouring GPU threads read neighbouring
+// twiddles. A thread that owns a node at the floor needs its 14 descendants in the next three
+// levels. These are stored for 16 such nodes at a time, as [descendant][node].
+struct Leaves {
+  static constexpr u32 kLevels = 3;
+  static constexpr u32 kLogGroup = 4;
+  static constexpr u32 kGroup = 1U << kLogGroup;
+  static constexpr u32 kGroupSize = kGroup * ((2U << kLevels) - 2);
+
+  // The position of heap node `node`, which is `depth` levels below level `floor`. Depth 0 also
+  // stands for any level above.
+  static MGPU_HD u32 position(u32 node, u32 floor, u32 depth) {
+    if (depth == 0) return node;
+    const u32 owner = (node >> depth) - (1U << floor);
+    const u32 descendant = (1U << depth) - 2 + (node & ((1U << depth) - 1));
+    return (2U << floor) + (owner >> kLogGroup) * kGroupSize + descendant * kGroup + owner % kGroup;
+  }
+
+  // position(node + j) - position(node), if node is a multiple of a power of two in (j, kGroup].
+  static MGPU_HD constexpr u32 offset(u32 j, u32 depth) {
+    return (j & ((1U << depth) - 1)) * kGroup + (j >> depth);
+  }
+};
+
+// Offsets are in bytes. The table starts with a pair of Twiddles for each Scaling: the scale, and
+// the scale times the twiddle of the transform's first level.
+struct TwiddleLayout {
+  u32 log_n;
+  u32 outer_levels;  // 0 if there is no twist
+  u32 leaf_floor;    // in the inner tree; its depth if it is a plain heap
+  u32 log_low_powers;
+  u32 outer;         // Twiddles of the outer tree, a plain heap
+  u32 inner;         // Twiddles of the inner tree
+  u32 low_powers;    // Factors root^e, for e < 2^log_low_powers
+  u32 high_powers;   // Factors root^(e * 2^log_low_powers), up to root^N
+  u32 shift_powers;  // Factors shift^j, for j in a block; 0 if every shift is 1
+  u32 bytes;
+
+  [[nodiscard]] MGPU_HD u32 inner_levels() const { return log_n - outer_levels; }
+};
+
+// Reads a table.
+template <class A>
+class Twiddles {
+ public:
+  using Twiddle = typename A::Twiddle;
+  using Factor = typename A::Factor;
+
+  MGPU_HD Twiddles(const void* table, const TwiddleLayout& layout)
+      : table_(static_cast<const char*>(table)), layout_(layout) {}
+
+  [[nodiscard]] MGPU_HD const Twiddle* tree(u32 offset) const {
+    return reinterpret_cast<const Twiddle*>(table_ + offset);
+  }
+  [[nodiscard]] MGPU_HD const Twiddle* scale(Scaling scaling) const {
+    return tree(0) + 2 * static_cast<size_t>(scaling);
+  }
+
+  // root^exponent, for exponent < N.
+  [[nodiscard]] MGPU_HD Factor power(const A& arithmetic, u32 exponent) const {
+    const u32 bits = layout_.log_low_powers;
+    return arithmetic.compose(factor(layout_.low_powers, exponent & ((1U << bits) - 1)),
+                              factor(layout_.high_powers, exponent >> bits));
+  }
+
+  // The twist of element j of a block of the outer tree's last level.
+  [[nodiscard]] MGPU_HD Factor twist(const A& arithmetic, u32 block, u32 j) const {
+    const Factor plain = power(arithmetic, reverse_bits(block, layout_.outer_levels) * j);
+    if (layout_.shift_powers == 0) return plain;
+    return arithmetic.compose(plain, factor(layout_.shift_powers, j));
+  }
+
+ private:
+  [[nodiscard]] MGPU_HD Factor factor(u32 offset, u32 index) const {
+    return load_constant(reinterpret_cast<const Factor*>(table_ + offset) + index);
+  }
+
+  const char* table_;
+  const TwiddleLayout& layout_;
+};
+
+}  // namespace mgpu
