@@ -1,0 +1,73 @@
+#include "backend/cpu/machine.hpp"
+
+#include <cstdlib>
+
+#include "backend/usage.hpp"
+#include "math/error.hpp"
+
+namespace mgpu::cpu {
+namespace {
+
+constexpr u64 kAlignment = 256;  // as on a GPU
+
+}  // namespace
+
+void Machine::backend_call(const char* what) const {
+  if (simulation_ && ++simulation_->calls == simulation_->failing_call) {
+    fail(simulation_->failure, "A simulated device failed to ", what, ".");
+  }
+}
+
+std::shared_ptr<void> Machine::count_live() const {
+  if (!simulation_) return nullptr;
+  ++simulation_->live_objects;
+  return {nullptr, [simulation = simulation_](void*) { --simulation->live_objects; }};
+}
+
+std::shared_ptr<void> Machine::allocate(u64 bytes, std::optional<MemoryOwner> owner) {
+  void* address = nullptr;
+  if (bytes > Usage::kMaxBytes || posix_memalign(&address, kAlignment, bytes) != 0) {
+    fail(MGPU_ERROR_OUT_OF_MEMORY, "The host has no room for ", bytes,
+         " bytes; free something or ask for less.");
+  }
+  std::shared_ptr<void> memory(address,
+                               [machine = shared_from_this(), live = count_live()](void* freed) {
+                                 {
+                                   const std::scoped_lock lock(machine->regions_mutex_);
+                                   machine->regions_.erase(reinterpret_cast<std::uintptr_t>(freed));
+                                 }
+                                 std::free(freed);
+                               });
+  if (owner) {
+    const std::scoped_lock lock(regions_mutex_);
+    regions_[reinterpret_cast<std::uintptr_t>(address)] = {bytes, *owner};
+  }
+  return memory;
+}
+
+std::optional<MemoryOwner> Machine::owner_of(const void* pointer) const {
+  const auto address = reinterpret_cast<std::uintptr_t>(pointer);
+  const std::scoped_lock lock(regions_mutex_);
+  auto region = regions_.upper_bound(address);
+  if (region == regions_.begin()) return std::nullopt;
+  --region;
+  if (address - region->first >= region->second.bytes) return std::nullopt;
+  return region->second.owner;
+}
+
+std::shared_ptr<Queue> Machine::create_queue() {
+  auto queue = std::make_shared<Queue>();
+  const std::scoped_lock lock(queues_mutex_);
+  std::erase_if(queues_, [](const auto& known) { return known.expired(); });
+  queues_.push_back(queue);
+  return queue;
+}
+
+void Machine::hold_for_queued_work(const std::shared_ptr<const void>& owner) {
+  const std::scoped_lock lock(queues_mutex_);
+  for (const auto& known : queues_) {
+    if (const auto queue = known.lock()) queue->hold(owner);
+  }
+}
+
+}  // namespace mgpu::cpu

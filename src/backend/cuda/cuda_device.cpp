@@ -1,0 +1,259 @@
+#include "backend/cuda/cuda_device.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+
+#include "backend/cuda/cuda_graph.hpp"
+#include "backend/cuda/cuda_stream.hpp"
+#include "backend/cuda/nvlink.hpp"
+#include "backend/cuda/open.hpp"
+
+namespace mgpu::cuda {
+namespace {
+
+// FP64 counts as fast where it runs at a quarter of FP32's rate or better.
+constexpr int kMaxFastFp64Ratio = 4;
+
+u32 read_attribute(cudaDeviceAttr attribute, int ordinal) {
+  int value = 0;
+  check(cudaDeviceGetAttribute(&value, attribute, ordinal), "read an attribute of a GPU");
+  return value;
+}
+
+DeviceProperties describe(const Gpu& gpu) {
+  const RelaxedGuard guard(gpu);
+  cudaDeviceProp raw{};
+  check(cudaGetDeviceProperties(&raw, gpu.ordinal), "describe a GPU");
+  std::array<char, 32> bus_id{};
+  check(cudaDeviceGetPCIBusId(bus_id.data(), bus_id.size(), gpu.ordinal), "locate a GPU");
+  if (raw.memoryPoolsSupported == 0) {
+    fail(MGPU_ERROR_UNSUPPORTED, "GPU ", gpu.ordinal, " (", raw.name,
+         ") has no stream-ordered memory pools; leave it out of the device list.");
+  }
+  DeviceProperties properties;
+  properties.kind = DeviceKind::kCuda;
+  properties.ordinal = gpu.ordinal;
+  properties.name = raw.name;
+  properties.pci_bus_id = bus_id.data();
+  properties.compute_capability = raw.major * 10 + raw.minor;
+  properties.multiprocessors = raw.multiProcessorCount;
+  properties.shared_bytes_per_block = raw.sharedMemPerBlockOptin;
+  properties.shared_bytes_per_multiprocessor = raw.sharedMemPerMultiprocessor;
+  properties.l2_bytes = raw.l2CacheSize;
+  properties.memory_bytes = raw.totalGlobalMem;
+  properties.fast_fp64 =
+      read_attribute(cudaDevAttrSingleToDoublePrecisionPerfRatio, gpu.ordinal) <= kMaxFastFp64Ratio;
+  return properties;
+}
+
+// Both cudaFree and cudaFreeHost wait for the work queued on the GPU.
+std::shared_ptr<void> own(const Gpu& gpu, void* memory, Placement placement) {
+  return {memory, [gpu, placement](void* freed) {
+            const RelaxedGuard guard(gpu);
+            succeeded(placement == Placement::kDevice ? cudaFree(freed) : cudaFreeHost(freed));
+          }};
+}
+
+// Whether the host can read the byte, found out without risking a signal.
+bool is_host_address(const void* pointer) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{const_cast<void*>(pointer), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
+}
+
+}  // namespace
+
+CudaDevice::CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
+                       std::shared_ptr<CaptureRegistry> captures,
+                       std::shared_ptr<NvlinkMap> nvlinks)
+    : Device(index, describe(gpu), options),
+      gpu_(gpu),
+      captures_(std::move(captures)),
+      nvlinks_(std::move(nvlinks)) {
+  const RelaxedGuard guard(gpu_);
+  void* anchor = nullptr;
+  check(cudaMalloc(&anchor, 1), "allocate on a GPU");
+  anchor_ = own(gpu_, anchor, Placement::kDevice);
+
+  cudaMemPoolProps pool{};
+  pool.allocType = cudaMemAllocationTypePinned;
+  pool.location = {cudaMemLocationTypeDevice, gpu_.ordinal};
+  check(cudaMemPoolCreate(&pool_, &pool), "create a memory pool");
+  // By default, a pool gives its idle memory back at every synchronisation.
+  u64 keep = ~u64{0};
+  succeeded(cudaMemPoolSetAttribute(pool_, cudaMemPoolAttrReleaseThreshold, &keep));
+}
+
+CudaDevice::~CudaDevice() {
+  const RelaxedGuard guard(gpu_);
+  succeeded(cudaMemPoolDestroy(pool_));
+}
+
+void CudaDevice::check_allocation(cudaError_t error, u64 bytes) const {
+  if (error == cudaErrorMemoryAllocation) {
+    succeeded(error);
+    fail(MGPU_ERROR_OUT_OF_MEMORY, "Device ", index(), " has no room for ", bytes,
+         " bytes; free something, call mgpu_trim, or ask for less.");
+  }
+  check(error, "allocate memory");
+}
+
+void* CudaDevice::allocate_from_pool(cudaStream_t stream, u64 bytes) {
+  if (bytes > properties().memory_bytes) check_allocation(cudaErrorMemoryAllocation, bytes);
+  const RelaxedGuard guard(gpu_);
+  void* memory = nullptr;
+  check_allocation(cudaMallocFromPoolAsync(&memory, bytes, pool_, stream), bytes);
+  const u64 reserved = pool_attribute(cudaMemPoolAttrReservedMemCurrent);
+  if (reserved > pool_reserved_.exchange(reserved)) ++usage()->driver_allocations;
+  return memory;
+}
+
+std::unique_ptr<Stream> CudaDevice::create_stream() { return std::make_unique<CudaStream>(*this); }
+
+std::unique_ptr<Stream> CudaDevice::adopt_stream(void* native) {
+  return std::make_unique<CudaStream>(*this, static_cast<cudaStream_t>(native));
+}
+
+std::unique_ptr<Event> CudaDevice::create_event(Timing timing) {
+  return std::make_unique<CudaEvent>(*this, timing);
+}
+
+std::shared_ptr<void> CudaDevice::allocate(Placement placement, u64 bytes) {
+  const RelaxedGuard guard(gpu_);
+  void* memory = nullptr;
+  if (placement == Placement::kPinnedHost) {
+    if (bytes > Usage::kMaxBytes ||
+        !succeeded(cudaHostAlloc(&memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped))) {
+      fail(MGPU_ERROR_OUT_OF_MEMORY, "The host cannot pin ", bytes,
+           " bytes; free something or ask for less.");
+    }
+  } else if (!succeeded(cudaMalloc(&memory, bytes))) {
+    trim();
+    check_allocation(cudaMalloc(&memory, bytes), bytes);
+  }
+  ++usage()->driver_allocations;
+  return own(gpu_, memory, placement);
+}
+
+void CudaDevice::trim() {
+  const RelaxedGuard guard(gpu_);
+  check(cudaMemPoolTrimTo(pool_, 0), "trim a memory pool");
+  pool_reserved_ = pool_reserved_bytes();
+}
+
+u64 CudaDevice::pool_attribute(cudaMemPoolAttr attribute) const {
+  const RelaxedGuard guard(gpu_);
+  u64 value = 0;
+  succeeded(cudaMemPoolGetAttribute(pool_, attribute, &value));
+  return value;
+}
+
+u64 CudaDevice::pool_reserved_bytes() const {
+  return pool_attribute(cudaMemPoolAttrReservedMemCurrent);
+}
+
+MemoryInfo CudaDevice::memory_info() const {
+  const RelaxedGuard guard(gpu_);
+  std::size_t free = 0;
+  std::size_t total = 0;
+  check(cudaMemGetInfo(&free, &total), "measure a GPU's memory");
+  const u64 reserved = pool_reserved_bytes();
+  const u64 idle = reserved - std::min(reserved, pool_attribute(cudaMemPoolAttrUsedMemCurrent));
+  return {std::min<u64>(free + idle, total), total};
+}
+
+void CudaDevice::require_reachable(const void* pointer, const char* name) const {
+  const RelaxedGuard guard(gpu_);
+  cudaPointerAttributes attributes{};
+  if (!succeeded(cudaPointerGetAttributes(&attributes, pointer))) return;
+  if (attributes.type == cudaMemoryTypeUnregistered) {
+    // CUDA does not know the addresses of a graph's own allocations until the graph is launched,
+    // but they are not the host's either.
+    require(
+        !is_host_address(pointer), name, " is ", pointer,
+        ", which is not memory that a GPU can reach; allocate it with mgpu_alloc or cudaMalloc.");
+  }
+  require(attributes.type != cudaMemoryTypeDevice || attributes.device == gpu_.ordinal, name,
+          " is in the memory of GPU ", attributes.device, ", but device ", index(), " is GPU ",
+          gpu_.ordinal, "; copy it over with mgpu_p2p_copy.");
+}
+
+void CudaDevice::wait_for_default_stream() {
+  const RelaxedGuard guard(gpu_);
+  check(cudaStreamSynchronize(cudaStreamLegacy), "finish the default stream's work");
+}
+
+// cudaDeviceSynchronize would spoil every capture on the GPU. cudaFree waits for the same work and
+// does not. The byte comes from the page that anchor_ holds, so it costs no trip to the system.
+void CudaDevice::wait_for_all_streams() {
+  const RelaxedGuard guard(gpu_);
+  void* byte = nullptr;
+  check(cudaMalloc(&byte, 1), "finish a GPU's work");
+  check(cudaFree(byte), "finish a GPU's work");
+}
+
+i32 CudaDevice::attribute(u32 cuda_attribute) const {
+  int value = 0;
+  require(cuda_attribute < cudaDevAttrMax &&
+              succeeded(cudaDeviceGetAttribute(&value, static_cast<cudaDeviceAttr>(cuda_attribute),
+                                               gpu_.ordinal)),
+          "attribute is ", cuda_attribute, ", which is not a cudaDeviceAttr.");
+  return value;
+}
+
+bool CudaDevice::has_nvlink_to(const Device& other) const {
+  return nvlinks_->joined(properties().pci_bus_id, other.properties().pci_bus_id);
+}
+
+// Any failure, such as having too many peers already, just means staging.
+bool CudaDevice::enable_access_to(Device& owner) {
+  const auto& peer = static_cast<const CudaDevice&>(owner);
+  if (peer.gpu_.ordinal == gpu_.ordinal) return true;
+  const RelaxedGuard guard(gpu_);
+  int possible = 0;
+  if (!succeeded(cudaDeviceCanAccessPeer(&possible, gpu_.ordinal, peer.gpu_.ordinal)) ||
+      possible == 0) {
+    return false;
+  }
+  const cudaError_t enabled = cudaDeviceEnablePeerAccess(peer.gpu_.ordinal, 0);
+  if (!succeeded(enabled) && enabled != cudaErrorPeerAccessAlreadyEnabled) return false;
+  // That covers cudaMalloc's memory. A pool has to be opened separately.
+  const cudaMemAccessDesc access{{cudaMemLocationTypeDevice, gpu_.ordinal},
+                                 cudaMemAccessFlagsProtReadWrite};
+  return succeeded(cudaMemPoolSetAccess(peer.pool_, &access, 1));
+}
+
+Census count_gpus() {
+  int count = 0;
+  const cudaError_t error = cudaGetDeviceCount(&count);
+  if (succeeded(error)) return {count, "no GPU is visible"};
+  int driver = 0;
+  succeeded(cudaDriverGetVersion(&driver));
+  if (error == cudaErrorNoDevice) return {0, "no GPU is visible"};
+  if (error == cudaErrorInitializationError) {
+    return {0, "CUDA cannot start, as happens in a child of fork whose parent has used it"};
+  }
+  if (driver == 0) return {0, "no NVIDIA driver is installed"};
+  return {0, std::string("CUDA says: ") + cudaGetErrorString(error)};
+}
+
+std::vector<std::unique_ptr<Device>> open_devices(std::span<const int> ordinals,
+                                                  const DeviceOptions& options) {
+  const auto captures = std::make_shared<CaptureRegistry>();
+  const auto nvlinks = std::make_shared<NvlinkMap>();
+  std::vector<std::unique_ptr<Device>> devices;
+  for (const int ordinal : ordinals) {
+    devices.push_back(std::make_unique<CudaDevice>(devices.size(), Gpu::open(ordinal), options,
+                                                   captures, nvlinks));
+  }
+  return devices;
+}
+
+void make_current(int ordinal) { check(cudaSetDevice(ordinal), "make a GPU current"); }
+
+}  // namespace mgpu::cuda

@@ -1,0 +1,52 @@
+// A logical device on a GPU. Several may share one GPU, each with a memory pool of its own.
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "backend/cuda/api.hpp"
+#include "backend/device.hpp"
+
+namespace mgpu::cuda {
+
+class CaptureRegistry;
+class NvlinkMap;
+
+class CudaDevice final : public Device {
+ public:
+  // The devices of a context share `captures` and `nvlinks`.
+  CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
+             std::shared_ptr<CaptureRegistry> captures, std::shared_ptr<NvlinkMap> nvlinks);
+  ~CudaDevice() override;
+
+  [[nodiscard]] const Gpu& gpu() const { return gpu_; }
+  [[nodiscard]] CaptureRegistry& captures() const { return *captures_; }
+  void* allocate_from_pool(cudaStream_t stream, u64 bytes);
+
+  std::unique_ptr<Stream> create_stream() override;
+  std::unique_ptr<Stream> adopt_stream(void* native) override;
+  std::unique_ptr<Event> create_event(Timing timing) override;
+  std::shared_ptr<void> allocate(Placement placement, u64 bytes) override;
+  void trim() override;
+  [[nodiscard]] u64 pool_reserved_bytes() const override;
+  [[nodiscard]] MemoryInfo memory_info() const override;
+  void require_reachable(const void* pointer, const char* name) const override;
+  void wait_for_default_stream() override;
+  void wait_for_all_streams() override;
+  [[nodiscard]] i32 attribute(u32 cuda_attribute) const override;
+  [[nodiscard]] bool has_nvlink_to(const Device& other) const override;
+
+ private:
+  bool enable_access_to(Device& owner) override;
+  [[nodiscard]] u64 pool_attribute(cudaMemPoolAttr attribute) const;
+  void check_allocation(cudaError_t error, u64 bytes) const;
+
+  Gpu gpu_;
+  std::shared_ptr<CaptureRegistry> captures_;
+  std::shared_ptr<NvlinkMap> nvlinks_;
+  std::shared_ptr<void> anchor_;
+  cudaMemPool_t pool_ = nullptr;
+  std::atomic<u64> pool_reserved_{0};  // as last seen, to notice when the pool grows
+};
+
+}  // namespace mgpu::cuda

@@ -1,0 +1,159 @@
+#include "backend/cuda/cuda_stream.hpp"
+
+#include <utility>
+
+#include "backend/cuda/cuda_graph.hpp"
+
+namespace mgpu::cuda {
+namespace {
+
+struct CaptureState {
+  CaptureId id = kNotCaptured;
+  cudaGraph_t graph = nullptr;
+};
+
+// A capture that CUDA has given up on has no id, but its streams are still in it.
+constexpr CaptureId kSpoiledCapture = ~CaptureId{0};
+
+CaptureState capture_state(const Gpu& gpu, cudaStream_t stream) {
+  const DeviceGuard guard(gpu);
+  auto status = cudaStreamCaptureStatusNone;
+  unsigned long long id = 0;
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamGetCaptureInfo(stream, &status, &id, &graph), "ask whether a stream is captured");
+  if (status == cudaStreamCaptureStatusNone) return {};
+  if (status == cudaStreamCaptureStatusInvalidated) return {kSpoiledCapture, nullptr};
+  return {id + 1, graph};
+}
+
+}  // namespace
+
+CudaStream::CudaStream(CudaDevice& device) : Stream(device), cuda_device_(device), owned_(true) {
+  const RelaxedGuard guard(gpu());
+  check(cudaStreamCreateWithFlags(&handle_, cudaStreamNonBlocking), "create a stream");
+}
+
+CudaStream::CudaStream(CudaDevice& device, cudaStream_t adopted)
+    : Stream(device), cuda_device_(device), handle_(adopted), owned_(false) {
+  if (capturing()) return;  // where asking for the device would spoil the capture
+  const RelaxedGuard guard(gpu());
+  int ordinal = -1;
+  require(succeeded(cudaStreamGetDevice(handle_, &ordinal)), "cuda_stream is ", adopted,
+          ", which CUDA does not know as a stream.");
+  require(ordinal == gpu().ordinal, "cuda_stream belongs to GPU ", ordinal, ", but device ",
+          device.index(), " is GPU ", gpu().ordinal, "; adopt it on a device of its own GPU.");
+}
+
+CudaStream::~CudaStream() {
+  const RelaxedGuard guard(gpu());
+  vendor_handles_.destroy_all();
+  if (owned_) succeeded(cudaStreamDestroy(handle_));
+}
+
+void CudaStream::copy(void* to, const void* from, u64 bytes) {
+  const RelaxedGuard guard(gpu());
+  check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle_), "queue a copy");
+}
+
+void CudaStream::fill(void* to, unsigned char value, u64 bytes) {
+  const DeviceGuard guard(gpu());
+  check(cudaMemsetAsync(to, value, bytes, handle_), "queue a fill");
+}
+
+void CudaStream::call_host(void (*function)(void*), void* argument) {
+  const DeviceGuard guard(gpu());
+  check(cudaLaunchHostFunc(handle_, function, argument), "queue a host function");
+}
+
+void* CudaStream::pool_allocate(u64 bytes) {
+  return cuda_device_.allocate_from_pool(handle_, bytes);
+}
+
+void CudaStream::pool_release(void* memory) noexcept {
+  const RelaxedGuard guard(gpu());
+  succeeded(cudaFreeAsync(memory, handle_));
+}
+
+CaptureId CudaStream::capture_id() const { return capture_state(gpu(), handle_).id; }
+
+std::shared_ptr<Capture> CudaStream::capture() {
+  const CaptureState state = capture_state(gpu(), handle_);
+  if (state.id == kNotCaptured) return nullptr;
+  if (state.id == kSpoiledCapture) check(cudaErrorStreamCaptureInvalidated, "add to a graph");
+  const RelaxedGuard guard(gpu());
+  return cuda_device_.captures().find(state.id, state.graph);
+}
+
+// Relaxed, because the capture may end on another thread, and should not restrict other threads.
+void CudaStream::do_begin_capture() {
+  const DeviceGuard guard(gpu());
+  check(cudaStreamBeginCapture(handle_, cudaStreamCaptureModeRelaxed), "begin a capture");
+  begun_ = cuda_device_.captures().begin(capture_id());
+}
+
+std::unique_ptr<Graph> CudaStream::end_capture() {
+  const RelaxedGuard guard(gpu());
+  auto capture = std::exchange(begun_, nullptr);
+  cudaGraph_t graph = nullptr;
+  check(cudaStreamEndCapture(handle_, &graph), "end a capture");
+  return instantiate(cuda_device_, graph, std::move(capture));
+}
+
+void* CudaStream::vendor_handle(VendorLibrary library) {
+  const RelaxedGuard guard(gpu());
+  return vendor_handles_.get(library, handle_, capturing());
+}
+
+void CudaStream::do_record(Event& event) {
+  const DeviceGuard guard(gpu());
+  check(cudaEventRecord(CudaEvent::handle_of(event), handle_), "record an event");
+}
+
+void CudaStream::do_wait(Event& event) {
+  const DeviceGuard guard(gpu());
+  const cudaError_t error = cudaStreamWaitEvent(handle_, CudaEvent::handle_of(event));
+  if (event.captured() && !succeeded(error)) {
+    fail(MGPU_ERROR_INVALID_STATE,
+         "The event was last recorded in a graph capture that has ended, or that this stream "
+         "cannot join; record it again.");
+  }
+  check(error, "queue a wait for an event");
+}
+
+void CudaStream::do_synchronize() {
+  const RelaxedGuard guard(gpu());
+  check(cudaStreamSynchronize(handle_), "finish a stream's work");
+}
+
+CudaEvent::CudaEvent(CudaDevice& device, Timing timing)
+    : Event(device, timing), gpu_(device.gpu()) {
+  const DeviceGuard guard(gpu_);
+  const unsigned flags = timing == Timing::kOn ? cudaEventDefault : cudaEventDisableTiming;
+  check(cudaEventCreateWithFlags(&handle_, flags), "create an event");
+}
+
+CudaEvent::~CudaEvent() {
+  const DeviceGuard guard(gpu_);
+  succeeded(cudaEventDestroy(handle_));
+}
+
+bool CudaEvent::do_query() {
+  const RelaxedGuard guard(gpu_);
+  const cudaError_t error = cudaEventQuery(handle_);
+  if (error != cudaErrorNotReady) check(error, "query an event");
+  return succeeded(error);
+}
+
+void CudaEvent::do_synchronize() {
+  const RelaxedGuard guard(gpu_);
+  check(cudaEventSynchronize(handle_), "reach an event");
+}
+
+double CudaEvent::do_milliseconds_since(Event& start) {
+  const RelaxedGuard guard(gpu_);
+  float milliseconds = 0;
+  check(cudaEventElapsedTime(&milliseconds, handle_of(start), handle_), "time two events");
+  return milliseconds;
+}
+
+}  // namespace mgpu::cuda

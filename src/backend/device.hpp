@@ -1,0 +1,120 @@
+// A logical device: what every layer above the backends knows about a GPU or the CPU.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "backend/fault.hpp"
+#include "backend/stream.hpp"
+#include "backend/usage.hpp"
+#include "math/portable.hpp"
+
+namespace mgpu {
+
+class NttKernels;
+class RnsKernels;
+class Resources;
+
+inline constexpr u32 kMaxDevices = 64;
+
+enum class DeviceKind { kCpu, kCuda };
+
+struct DeviceProperties {
+  DeviceKind kind = DeviceKind::kCpu;
+  int ordinal = -1;  // CUDA's number for the GPU
+  std::string name;
+  std::string pci_bus_id;
+  u32 compute_capability = 0;      // 90 for sm_90
+  u32 multiprocessors = 0;         // threads, on the CPU
+  u32 shared_bytes_per_block = 0;  // with opt-in
+  u32 shared_bytes_per_multiprocessor = 0;
+  u64 l2_bytes = 0;
+  u64 memory_bytes = 0;
+  bool fast_fp64 = false;  // never with `portable`
+  bool portable = false;   // kernels keep to sm_80's features, and to integers
+};
+
+// What a backend needs to know to open a device.
+struct DeviceOptions {
+  u64 memory_cap = 0;  // 0 for none
+  bool portable = false;
+};
+
+struct MemoryInfo {
+  u64 free = 0;
+  u64 total = 0;
+};
+
+// Memory outside the stream-ordered pool.
+enum class Placement { kDevice, kPinnedHost };
+
+// Every function may be called from any thread, and while any stream is being captured.
+class Device {
+ public:
+  Device(const Device&) = delete;
+  Device& operator=(const Device&) = delete;
+  virtual ~Device() = default;
+
+  // The position in the context's list.
+  [[nodiscard]] u32 index() const { return index_; }
+  [[nodiscard]] const DeviceProperties& properties() const { return properties_; }
+  [[nodiscard]] const std::shared_ptr<Usage>& usage() const { return usage_; }
+  [[nodiscard]] FaultBoard& fault_board() const { return *fault_board_; }
+
+  // The pools that the runtime keeps for this device.
+  [[nodiscard]] Resources& resources() const { return *resources_; }
+  void set_resources(Resources* resources) { resources_ = resources; }
+
+  // Kernel families. A backend sets them when it opens the device; a test may put in its own.
+  [[nodiscard]] const NttKernels& ntt() const { return *ntt_; }
+  void set_ntt(std::shared_ptr<const NttKernels> kernels) { ntt_ = std::move(kernels); }
+  [[nodiscard]] const RnsKernels& rns() const { return *rns_; }
+  void set_rns(std::shared_ptr<const RnsKernels> kernels) { rns_ = std::move(kernels); }
+
+  // Whether kernels here may touch the memory that this library allocated on `owner`.
+  [[nodiscard]] bool reaches(const Device& owner) const {
+    return (reached_ >> owner.index_ & 1) != 0;
+  }
+  // Tries to make that so. Only while the context is being set up.
+  void grant_access_to(Device& owner);
+  void revoke_access_to(const Device& owner) { reached_ &= ~(u64{1} << owner.index_); }
+
+  virtual std::unique_ptr<Stream> create_stream() = 0;
+  virtual std::unique_ptr<Stream> adopt_stream(void* native) = 0;
+  virtual std::unique_ptr<Event> create_event(Timing timing) = 0;
+
+  // Blocking, and never captured. The memory outlives the work that is queued when its last owner
+  // lets go, and may outlive the device.
+  virtual std::shared_ptr<void> allocate(Placement placement, u64 bytes) = 0;
+  // Gives the pool's idle memory back to the system.
+  virtual void trim() = 0;
+  [[nodiscard]] virtual u64 pool_reserved_bytes() const = 0;
+  [[nodiscard]] virtual MemoryInfo memory_info() const = 0;
+
+  // Refuses a pointer that kernels on this device cannot follow, as far as the backend can tell.
+  virtual void require_reachable(const void* pointer, const char* name) const = 0;
+
+  // Blocking: wait for CUDA's legacy default stream; wait for every stream, whoever made it.
+  virtual void wait_for_default_stream() = 0;
+  virtual void wait_for_all_streams() = 0;
+
+  [[nodiscard]] virtual i32 attribute(u32 cuda_attribute) const = 0;
+  [[nodiscard]] virtual bool has_nvlink_to(const Device& other) const = 0;
+
+ protected:
+  Device(u32 index, DeviceProperties properties, const DeviceOptions& options);
+
+  virtual bool enable_access_to(Device& owner) = 0;
+
+ private:
+  u32 index_;
+  DeviceProperties properties_;
+  u64 reached_;
+  std::shared_ptr<Usage> usage_;
+  std::shared_ptr<FaultBoard> fault_board_;
+  std::shared_ptr<const NttKernels> ntt_;
+  std::shared_ptr<const RnsKernels> rns_;
+  Resources* resources_ = nullptr;
+};
+
+}  // namespace mgpu

@@ -1,0 +1,155 @@
+// Streams, events and graphs, with CUDA's semantics on every backend.
+#pragma once
+
+#include <atomic>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <vector>
+
+#include "backend/copy_kernels.hpp"
+#include "backend/fault_sink.hpp"
+#include "math/portable.hpp"
+
+namespace mgpu {
+
+class Capture;
+class Device;
+class Stream;
+
+enum class Timing { kOff, kOn };
+
+// Identifies a capture that is under way.
+using CaptureId = u64;
+inline constexpr CaptureId kNotCaptured = 0;
+
+// A point in a stream. One that was never recorded is complete, and waiting for it does nothing.
+class Event {
+ public:
+  Event(const Event&) = delete;
+  Event& operator=(const Event&) = delete;
+  virtual ~Event() = default;
+
+  [[nodiscard]] Device& device() const { return device_; }
+  [[nodiscard]] Timing timing() const { return timing_; }
+  // Whether it was last recorded under capture, where it stands for nodes and not for a time.
+  [[nodiscard]] bool captured() const { return capture_id_ != kNotCaptured; }
+  // Makes it as new.
+  void forget() { recorded_.store(false, std::memory_order_relaxed); }
+
+  [[nodiscard]] bool done();
+  void synchronize();
+  // Blocks until both are complete.
+  [[nodiscard]] double milliseconds_since(Event& start);
+
+ protected:
+  Event(Device& device, Timing timing) : device_(device), timing_(timing) {}
+
+  virtual bool do_query() = 0;
+  virtual void do_synchronize() = 0;
+  virtual double do_milliseconds_since(Event& start) = 0;
+
+ private:
+  friend class Stream;
+  [[nodiscard]] bool pending_on_host() const;
+
+  Device& device_;
+  Timing timing_;
+  std::atomic<bool> recorded_{false};
+  std::atomic<CaptureId> capture_id_{kNotCaptured};
+};
+
+// Captured work. Launches of one graph run one after another; destroying it lets them finish.
+class Graph {
+ public:
+  Graph() = default;
+  Graph(const Graph&) = delete;
+  Graph& operator=(const Graph&) = delete;
+  virtual ~Graph() = default;
+
+  virtual void launch(Stream& stream) = 0;
+};
+
+enum class VendorLibrary { kCublas, kCublasLt, kCudnn };
+
+// A queue of work on one device. Functions enqueue, and can be captured, unless they say otherwise.
+// Thread-safe. Destroying a stream lets its work finish.
+class Stream {
+ public:
+  Stream(const Stream&) = delete;
+  Stream& operator=(const Stream&) = delete;
+  virtual ~Stream() = default;
+
+  [[nodiscard]] Device& device() const { return device_; }
+  // The cudaStream_t, or something opaque.
+  [[nodiscard]] virtual void* native() const = 0;
+
+  // The event belongs to this device.
+  void record(Event& event);
+  // Takes the event's state now, so it can be recorded again at once. An event recorded under
+  // capture draws this stream into the capture.
+  void wait(Event& event);
+
+  // Blocking. Throws a fault that a kernel raised, once. Refused under capture.
+  void synchronize();
+  // Blocking, and reports no fault. Returns false, having done nothing, under capture.
+  bool drain();
+
+  // Between host memory and memory that this device reaches, in any direction; no overlap.
+  virtual void copy(void* to, const void* from, u64 bytes) = 0;
+  virtual void fill(void* to, unsigned char value, u64 bytes) = 0;
+  // Kernels: all memory is reached by this device, or is pinned.
+  virtual void copy_segments(std::span<const Segment> segments) = 0;
+  virtual void copy_rows(const RowCopy& copy) = 0;
+  virtual void call_host(void (*function)(void*), void* argument) = 0;
+
+  // The device's stream-ordered pool, uncounted and not for use under capture: take a Scratch.
+  virtual void* pool_allocate(u64 bytes) = 0;
+  virtual void pool_release(void* memory) noexcept = 0;
+
+  [[nodiscard]] virtual CaptureId capture_id() const = 0;
+  [[nodiscard]] bool capturing() const { return capture_id() != kNotCaptured; }
+  // The capture that this stream is in, ours or the caller's, or null.
+  [[nodiscard]] virtual std::shared_ptr<Capture> capture() = 0;
+  void begin_capture();
+  // Every stream drawn into the capture has been waited for. The capture ends even on failure.
+  virtual std::unique_ptr<Graph> end_capture() = 0;
+
+  // Keeps `owner` for the work queued so far, or for the graph being captured. On a GPU, outside
+  // capture, it holds nothing: Buffers look after themselves. `owner` should not own the context.
+  void keep_alive(const std::shared_ptr<const void>& owner);
+
+  // For a kernel that this stream runs, or waits for before it is next synchronised.
+  FaultSink fault_sink();
+  // Also report what is raised in `sink`.
+  void watch(const std::shared_ptr<const FaultSink>& sink);
+  // Reads and clears what has been raised so far.
+  Fault take_fault();
+  // Disowns the faults of the work queued so far.
+  void forget_faults();
+
+  // Counts bytes that this stream's device sends to another: now, or at each launch of our graph.
+  void count_sent(u64 bytes);
+
+  // A handle of that library which works on this stream, and lives as long as it.
+  virtual void* vendor_handle(VendorLibrary library) = 0;
+
+ protected:
+  explicit Stream(Device& device) : device_(device) {}
+
+  virtual void do_record(Event& event) = 0;
+  virtual void do_wait(Event& event) = 0;
+  virtual void do_synchronize() = 0;
+  virtual void do_begin_capture() = 0;
+  virtual void hold_for_queued_work(const std::shared_ptr<const void>& owner) = 0;
+
+ private:
+  Device& device_;
+  // Synchronising a stream spoils its capture, so the two exclude each other.
+  std::mutex capture_gate_;
+  std::mutex fault_mutex_;
+  std::shared_ptr<const FaultSink> own_faults_;
+  std::vector<std::shared_ptr<const FaultSink>> watched_;
+};
+
+}  // namespace mgpu
