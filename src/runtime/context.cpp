@@ -1,0 +1,123 @@
+#include "runtime/context.hpp"
+
+#include <pthread.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <string_view>
+#include <thread>
+
+#include "backend/best_effort.hpp"
+#include "backend/cpu/cpu_device.hpp"
+#include "backend/cuda/open.hpp"
+#include "runtime/device_list.hpp"
+#include "runtime/peer_probe.hpp"
+
+namespace mgpu {
+namespace {
+
+// How many forks lie between this process and the one that first made a context.
+std::atomic<u32> forks{0};
+
+u32 watch_forks() {
+  [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, [] { ++forks; });
+  return forks;
+}
+
+bool switched_on(const char* variable) {
+  const char* value = std::getenv(variable);
+  return value != nullptr && *value != '\0' && std::string_view(value) != "0";
+}
+
+std::vector<std::unique_ptr<Device>> open_devices(const ContextOptions& options) {
+  const DeviceList list = resolve_devices(options.devices);
+  const DeviceOptions device_options{options.memory_cap,
+                                     options.portable || switched_on("MGPU_PORTABLE")};
+  if (list.gpus.empty()) return cpu::open_devices(list.cpus, device_options, options.simulation);
+  return cuda::open_devices(list.gpus, device_options);
+}
+
+// The destructor waits for the streams, so a stream's own thread cannot run it.
+void destroy(Context* context) {
+  if (cpu::Queue::on_queue_thread()) {
+    best_effort([&] { std::thread([context] { delete context; }).detach(); });
+  } else {
+    delete context;
+  }
+}
+
+}  // namespace
+
+std::shared_ptr<Context> Context::create(const ContextOptions& options) {
+  std::shared_ptr<Context> context(new Context(options), destroy);
+  context->start(options);
+  return context;
+}
+
+Context::Context(const ContextOptions& options)
+    : forks_at_creation_(watch_forks()),
+      staging_forced_(options.force_staging || switched_on("MGPU_FORCE_STAGING")),
+      devices_(open_devices(options)),
+      failed_probes_(devices_.size()) {}
+
+void Context::start(const ContextOptions& options) {
+  for (const auto& device : devices_) {
+    Resources& resources = *resources_.emplace_back(std::make_unique<Resources>(*this, *device));
+    streams_.push_back(resources.lease_stream());
+    resources.reserve(options.initial_streams, options.initial_events);
+  }
+  if (device_count() > 1 && !staging_forced_) {
+    failed_probes_ = connect_peers(*this);
+  }
+}
+
+Context::~Context() {
+  group_.reset();
+  // One device's work may touch another's memory, so all of it ends before anything is freed.
+  for (const auto& resources : resources_) {
+    if (!best_effort([&] { resources->drain(); })) {
+      best_effort([&] { devices_.front()->wait_for_all_streams(); });
+    }
+  }
+  for (u32 i = 0; i < streams_.size(); ++i) {
+    best_effort([&] {
+      for (const Allocation& allocation : resources_[i]->allocations().remove_all_callers()) {
+        if (!allocation.buffer) streams_[i]->pool_release(allocation.address);
+      }
+      streams_[i]->drain();
+    });
+  }
+}
+
+Device& Context::device(u32 index) const {
+  require(index < device_count(), "The device index is ", index, ", but the context has ",
+          device_count(), " device(s); indexes run from 0 to ", device_count() - 1, ".");
+  return *devices_[index];
+}
+
+const StreamLease& Context::own_stream(u32 index) const { return streams_[device(index).index()]; }
+
+void Context::synchronize(u32 index) {
+  Resources& resources = device(index).resources();
+  resources.drain();
+  if (const Fault fault = resources.take_fault(); fault != Fault::kNone) throw_fault(fault, index);
+}
+
+void Context::synchronize() {
+  drain();
+  for (u32 i = 0; i < device_count(); ++i) {
+    if (const Fault fault = resources_[i]->take_fault(); fault != Fault::kNone) {
+      throw_fault(fault, i);
+    }
+  }
+}
+
+void Context::drain() {
+  for (const auto& resources : resources_) resources->drain();
+}
+
+bool Context::inherited() const {
+  return forks.load(std::memory_order_relaxed) != forks_at_creation_;
+}
+
+}  // namespace mgpu

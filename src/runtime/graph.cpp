@@ -1,0 +1,68 @@
+#include "runtime/graph.hpp"
+
+#include "backend/best_effort.hpp"
+
+namespace mgpu {
+namespace {
+
+void refuse_capturing(const Stream& stream, const char* remedy) {
+  if (stream.capturing()) {
+    fail(MGPU_ERROR_INVALID_STATE, "The stream of device ", stream.device().index(),
+         " is being captured; ", remedy);
+  }
+}
+
+}  // namespace
+
+CapturedGraph::CapturedGraph(std::vector<StreamLease> streams)
+    : origin_(streams.front()->device()), capturing_(std::move(streams)) {
+  for (const StreamLease& stream : capturing_) refuse_capturing(*stream, "end that capture first.");
+  capturing_.front()->begin_capture();
+  try {
+    for (const StreamLease& stream : capturing_) wait_for(*stream, *capturing_.front());
+  } catch (...) {
+    abandon();
+    throw;
+  }
+}
+
+CapturedGraph::~CapturedGraph() {
+  if (!capturing_.empty()) best_effort([&] { end(); });
+}
+
+void CapturedGraph::abandon() noexcept {
+  best_effort([&] { capturing_.front()->end_capture(); });
+  capturing_.clear();
+}
+
+void CapturedGraph::end() {
+  const std::scoped_lock lock(mutex_);
+  if (capturing_.empty()) fail(MGPU_ERROR_INVALID_STATE, "The graph's capture has already ended.");
+  try {
+    for (const StreamLease& stream : capturing_) wait_for(*capturing_.front(), *stream);
+  } catch (...) {
+    abandon();
+    throw;
+  }
+  const std::vector<StreamLease> streams = std::exchange(capturing_, {});
+  graph_ = streams.front()->end_capture();
+}
+
+void CapturedGraph::launch(Streams streams) {
+  const std::scoped_lock lock(mutex_);
+  if (!graph_) {
+    fail(MGPU_ERROR_INVALID_STATE,
+         "The graph is not ready; it can be launched once mgpu_graph_end has succeeded.");
+  }
+  Stream& first = *streams.front();
+  require(&first.device() == &origin_, "The first stream is of device ", first.device().index(),
+          ", but the graph was captured from device ", origin_.index(), "; launch it there.");
+  for (const Stream* stream : streams) {
+    refuse_capturing(*stream, "a graph cannot be launched into another, so repeat its calls.");
+  }
+  wait_for_all(first, streams);
+  graph_->launch(first);
+  all_wait_for(streams, first);
+}
+
+}  // namespace mgpu

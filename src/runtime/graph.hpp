@@ -1,0 +1,33 @@
+// A graph over several streams: captured from the first, which the others branch from and rejoin.
+#pragma once
+
+#include <memory>
+#include <mutex>
+#include <vector>
+
+#include "runtime/ordering.hpp"
+
+namespace mgpu {
+
+// Thread-safe.
+class CapturedGraph {
+ public:
+  // Begins the capture.
+  explicit CapturedGraph(std::vector<StreamLease> streams);
+  CapturedGraph(const CapturedGraph&) = delete;
+  CapturedGraph& operator=(const CapturedGraph&) = delete;
+  ~CapturedGraph();
+
+  void end();
+  void launch(Streams streams);
+
+ private:
+  void abandon() noexcept;
+
+  std::mutex mutex_;
+  const Device& origin_;
+  std::vector<StreamLease> capturing_;  // empty once the capture has ended
+  std::unique_ptr<Graph> graph_;
+};
+
+}  // namespace mgpu

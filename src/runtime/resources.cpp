@@ -1,0 +1,128 @@
+#include "runtime/resources.hpp"
+
+#include <algorithm>
+
+#include "backend/best_effort.hpp"
+
+namespace mgpu {
+
+Resources::Resources(Context& context, Device& device) : context_(context), device_(device) {
+  device.set_resources(this);
+}
+
+Resources::~Resources() = default;
+
+void Resources::reserve(u32 streams, u32 events) {
+  for (u32 i = 0; i < events; ++i) events_.put(create_event(Timing::kOff));
+  const std::scoped_lock lock(streams_mutex_);
+  for (u32 i = 0; i < streams; ++i) idle_streams_.push_back(create_stream());
+}
+
+Stream* Resources::create_stream() {
+  // With room for all of them in both lists, returning a stream cannot fail.
+  idle_streams_.reserve(streams_.size() + 1);
+  parked_streams_.reserve(streams_.size() + 1);
+  return streams_.emplace_back(device_.create_stream()).get();
+}
+
+StreamLease Resources::lease_stream(CaptureId capture) {
+  std::unique_lock lock(streams_mutex_);
+  const auto parked = std::ranges::find_if(parked_streams_, [&](const Stream* stream) {
+    const CaptureId id = stream->capture_id();
+    return id == kNotCaptured || id == capture;
+  });
+  Stream* stream = nullptr;
+  if (parked != parked_streams_.end()) {
+    stream = *parked;
+    parked_streams_.erase(parked);
+  } else if (!idle_streams_.empty()) {
+    stream = idle_streams_.back();
+    idle_streams_.pop_back();
+  } else {
+    stream = create_stream();
+  }
+  lock.unlock();
+  return {stream, [this](Stream* returned) { return_stream(returned); }};
+}
+
+void Resources::return_stream(Stream* stream) noexcept {
+  stream->forget_faults();
+  bool capturing = true;
+  best_effort([&] { capturing = stream->capturing(); });
+  const std::scoped_lock lock(streams_mutex_);
+  (capturing ? parked_streams_ : idle_streams_).push_back(stream);
+}
+
+StreamLease Resources::adopt_stream(void* native) {
+  StreamLease lease(device_.adopt_stream(native).release(), [this](Stream* stream) {
+    const std::unique_ptr<Stream> owner(stream);
+    const std::scoped_lock lock(streams_mutex_);
+    std::erase(adopted_streams_, stream);
+  });
+  const std::scoped_lock lock(streams_mutex_);
+  adopted_streams_.push_back(lease.get());
+  has_adopted_ = true;
+  return lease;
+}
+
+std::unique_ptr<Event> Resources::create_event(Timing timing) {
+  auto event = device_.create_event(timing);
+  ++events_created_;
+  return event;
+}
+
+EventLease Resources::lease_event(Timing timing) {
+  auto event = event_pool(timing).take();
+  if (!event) event = create_event(timing);
+  return EventLease(event.release());
+}
+
+void ReturnEvent::operator()(Event* event) const noexcept {
+  std::unique_ptr<Event> owner(event);
+  Resources& resources = event->device().resources();
+  event->forget();
+  // An event that a capture has used belongs to that capture, and stays out of the pool.
+  const bool pooled = !event->captured() && best_effort([&] {
+    resources.event_pool(event->timing()).put(std::move(owner));
+  });
+  if (!pooled) ++resources.events_destroyed_;
+}
+
+void Resources::drain() {
+  std::vector<Stream*> streams;
+  std::unique_lock lock(streams_mutex_);
+  streams.reserve(streams_.size());
+  for (const auto& stream : streams_) streams.push_back(stream.get());
+  // An adopted stream may be gone by now, and one under capture cannot be asked.
+  bool missed_some = has_adopted_;
+  lock.unlock();
+  for (Stream* stream : streams) missed_some |= !stream->drain();
+  if (missed_some) device_.wait_for_all_streams();
+}
+
+Fault Resources::take_fault() {
+  Fault last = Fault::kNone;
+  const auto take = [&](Stream& stream) {
+    if (const Fault fault = stream.take_fault(); fault != Fault::kNone) last = fault;
+  };
+  const std::scoped_lock lock(streams_mutex_);
+  for (const auto& stream : streams_) take(*stream);
+  for (Stream* stream : adopted_streams_) take(*stream);
+  return last;
+}
+
+void Resources::trim() {
+  drain();
+  staging_rings_.take_all();
+  device_.trim();
+}
+
+Resources::Counts Resources::counts() {
+  const u64 events_gone = events_.size() + timed_events_.size() + events_destroyed_;
+  const u64 events_created = events_created_;
+  const std::scoped_lock lock(streams_mutex_);
+  return {streams_.size(), streams_.size() - idle_streams_.size() - parked_streams_.size(),
+          events_created, events_created - std::min(events_created, events_gone)};
+}
+
+}  // namespace mgpu
