@@ -1,2 +1,7 @@
 library_sources += files(
+  'collectives.cpp',
+  'indexed.cpp',
+  'partition.cpp',
+  'staging.cpp',
+  'transport.cpp',
 )

@@ -1,0 +1,67 @@
+#include "collective/partition.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <numeric>
+
+namespace mgpu {
+
+// Whole granules by the method of largest remainders.
+std::vector<u64> split_by_weight(u64 total, std::span<const u64> weights, u64 granularity) {
+  const u128 weight_sum = std::accumulate(weights.begin(), weights.end(), u128{0});
+  require(weight_sum != 0, "All weights are zero; at least one device must take work.");
+  const u64 shortfall = (granularity - total % granularity) % granularity;
+  const u64 granules = total / granularity + (shortfall != 0 ? 1 : 0);
+
+  std::vector<u64> shares(weights.size());
+  std::vector<u128> remainders(weights.size());
+  u64 left_over = granules;
+  for (u64 i = 0; i < weights.size(); ++i) {
+    shares[i] = static_cast<u64>(u128{granules} * weights[i] / weight_sum);
+    remainders[i] = u128{granules} * weights[i] % weight_sum;
+    left_over -= shares[i];
+  }
+  for (; left_over != 0; --left_over) {
+    const auto largest = std::ranges::max_element(remainders);
+    ++shares[largest - remainders.begin()];
+    *largest = 0;
+  }
+
+  const auto last = std::find_if(shares.rbegin(), shares.rend(), std::identity{});
+  for (u64& share : shares) share *= granularity;
+  if (last != shares.rend()) *last -= shortfall;
+  return shares;
+}
+
+std::vector<u64> split_evenly(u64 total, u32 shares, u64 granularity) {
+  return split_by_weight(total, std::vector<u64>(shares, 1), granularity);
+}
+
+std::vector<u64> free_memory_weights(const Context& context, u32 device_count) {
+  std::vector<u64> weights(device_count);
+  for (u32 first = 0; first < device_count; ++first) {
+    std::vector<u32> sharing;
+    for (u32 i = 0; i < device_count; ++i) {
+      if (context.device(i).properties().ordinal == context.device(first).properties().ordinal) {
+        sharing.push_back(i);
+      }
+    }
+    if (sharing.front() != first) continue;
+    // One reading for all of them, so that equal devices get equal shares.
+    const u64 free = context.device(first).memory_info().free / sharing.size();
+    for (const u32 i : sharing) {
+      const Usage& usage = *context.device(i).usage();
+      weights[i] = usage.cap() != 0 ? std::min(free, usage.cap() - usage.held()) : free;
+    }
+  }
+  if (std::ranges::max(weights) == 0) std::ranges::fill(weights, 1);
+  return weights;
+}
+
+std::vector<u64> offsets_of(std::span<const u64> counts) {
+  std::vector<u64> offsets(counts.size() + 1);
+  std::partial_sum(counts.begin(), counts.end(), offsets.begin() + 1);
+  return offsets;
+}
+
+}  // namespace mgpu

@@ -1,0 +1,59 @@
+// Copies between devices that have no working peer access, through pinned host memory.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "backend/buffer.hpp"
+#include "runtime/ordering.hpp"
+
+namespace mgpu {
+
+// Copies up to this size are cheaper many to a kernel than one by one on a copy engine.
+inline constexpr u64 kSmallCopyBytes = u64{64} << 10;
+
+// Queues the copies the cheapest way. With `by_kernel` false, only copy engines touch the memory.
+void copy_all(Stream& stream, std::span<const Segment> segments, bool by_kernel);
+
+// A few slots of pinned memory. The sender fills one while the receiver empties another, so the two
+// directions of the bus overlap.
+struct StagingRing {
+  StagingRing(Device& sender, u64 slot_bytes);
+
+  std::shared_ptr<const Buffer> memory;
+  u64 slot_bytes;
+  // Reached when an earlier exchange is done with the ring.
+  std::unique_ptr<Event> idle;
+};
+
+// What one device sends through the host in one exchange.
+class StagedSender {
+ public:
+  // Takes a ring for `total_bytes`, and queues nothing.
+  StagedSender(Stream& source, u64 total_bytes);
+  StagedSender(const StagedSender&) = delete;
+  StagedSender& operator=(const StagedSender&) = delete;
+  ~StagedSender();
+
+  // Starts after the work queued on the source so far.
+  void start();
+  // The source's side runs on a side stream, and the receiver's on `receiver`.
+  void send(Stream& receiver, std::span<const Segment> segments);
+  // Lets the ring serve a later exchange. The source has waited for every receiver.
+  void finish();
+
+ private:
+  void pass_slot(Stream& receiver, std::span<const Segment> pieces);
+
+  Stream& source_;
+  bool captured_;
+  std::shared_ptr<StagingRing> ring_;
+  std::optional<SideStream> side_;
+  std::vector<EventLease> emptied_;  // for each slot
+  u64 slots_passed_ = 0;
+  bool reusable_ = true;
+};
+
+}  // namespace mgpu
