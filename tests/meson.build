@@ -1,6 +1,8 @@
 test_sources = files(
   'main.cpp',
   'version_test.cpp',
+  'runtime/memory_test.cpp',
+  'support/devices.cpp',
 )
 
 # Left out of a build without the toolkit.

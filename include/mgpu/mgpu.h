@@ -2,8 +2,13 @@
 #ifndef MGPU_MGPU_H
 #define MGPU_MGPU_H
 
+#include <mgpu/collective.h>
+#include <mgpu/context.h>
 #include <mgpu/core.h>
+#include <mgpu/graph.h>
+#include <mgpu/memory.h>
 #include <mgpu/ntt.h>
+#include <mgpu/stream.h>
 #include <mgpu/version.h>
 
 #endif

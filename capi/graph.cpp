@@ -1,0 +1,59 @@
+#include "runtime/graph.hpp"
+
+#include <mgpu/graph.h>
+
+#include "backend/trace.hpp"
+#include "capi/handles.hpp"
+
+using namespace mgpu;
+using namespace mgpu::capi;
+
+struct mgpu_graph {
+  std::shared_ptr<Context> context;
+  CapturedGraph graph;
+};
+
+namespace {
+
+std::vector<StreamLease> leases_of(const Context& context, mgpu_stream* const* streams, u32 count) {
+  std::vector<StreamLease> leases(streams == nullptr || count == 0 ? participants(context, count)
+                                                                   : count);
+  for (u32 i = 0; i < leases.size(); ++i) {
+    if (streams == nullptr || streams[i] == nullptr) {
+      leases[i] = context.own_stream(i);
+    } else {
+      stream_of(context, streams[i], "An entry of streams");
+      leases[i] = streams[i]->stream;
+    }
+  }
+  return leases;
+}
+
+}  // namespace
+
+mgpu_status mgpu_graph_begin(mgpu_context* context, mgpu_stream* const* streams, mgpu_graph** graph,
+                             uint32_t stream_count) {
+  return guarded([&] {
+    std::vector<StreamLease> leases = leases_of(context_of(context), streams, stream_count);
+    mgpu_graph*& result = deref(graph, "graph");
+    result = new mgpu_graph{context->context, CapturedGraph(std::move(leases))};
+  });
+}
+
+mgpu_status mgpu_graph_end(mgpu_graph* graph) {
+  return guarded([&] { checked(graph, "graph").graph.end(); });
+}
+
+mgpu_status mgpu_graph_launch(mgpu_graph* graph, mgpu_stream* const* streams,
+                              uint32_t stream_count) {
+  return guarded([&] {
+    const TraceRange range("mgpu_graph_launch");
+    std::vector<Stream*> queues;
+    for (const auto& lease : leases_of(*checked(graph, "graph").context, streams, stream_count)) {
+      queues.push_back(lease.get());
+    }
+    graph->graph.launch(queues);
+  });
+}
+
+void mgpu_graph_destroy(mgpu_graph* graph) { destroy(graph); }

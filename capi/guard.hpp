@@ -1,0 +1,39 @@
+// The boundary that no exception crosses.
+#pragma once
+
+#include <mgpu/core.h>
+
+#include "math/error.hpp"
+
+namespace mgpu::capi {
+
+// Inside a catch block: makes the exception the thread's last error, and returns its status.
+mgpu_status report_exception() noexcept;
+
+// The body of every exported function: `return guarded([&] { ... });`
+template <class Body>
+mgpu_status guarded(const Body& body) noexcept {
+  try {
+    body();
+    return MGPU_SUCCESS;
+  } catch (...) {
+    return report_exception();
+  }
+}
+
+// What a pointer argument points to. Refuses NULL.
+template <class T>
+T& deref(T* pointer, const char* name) {
+  if (pointer == nullptr) [[unlikely]] {
+    fail(MGPU_ERROR_INVALID_ARGUMENT, name, " is NULL; pass a valid pointer.");
+  }
+  return *pointer;
+}
+
+// Refuses bits that this release does not know.
+inline void require_flags(std::uint32_t flags, std::uint32_t known, const char* name) {
+  require((flags & ~known) == 0, name, " has the unknown bits ", flags & ~known,
+          "; leave them zero.");
+}
+
+}  // namespace mgpu::capi

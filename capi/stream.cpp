@@ -1,0 +1,123 @@
+#include <mgpu/context.h>
+#include <mgpu/stream.h>
+
+#include "capi/handles.hpp"
+
+using namespace mgpu;
+using namespace mgpu::capi;
+
+struct mgpu_event {
+  std::shared_ptr<Context> context;
+  EventLease event;
+};
+
+namespace {
+
+Event& event_of(const Context& context, const mgpu_event* handle, const char* name) {
+  require(checked(handle, name).context.get() == &context, name,
+          " belongs to another context; all handles of a call must come from one.");
+  return *handle->event;
+}
+
+}  // namespace
+
+mgpu_stream* mgpu_context_stream(mgpu_context* context, uint32_t device) {
+  mgpu_stream* stream = nullptr;
+  guarded([&] {
+    const u32 index = context_of(context).device(device).index();
+    stream = &context->streams[index];
+  });
+  return stream;
+}
+
+mgpu_status mgpu_stream_create(mgpu_context* context, mgpu_stream** stream, uint32_t device) {
+  return guarded([&] {
+    Resources& resources = context_of(context).device(device).resources();
+    mgpu_stream*& result = deref(stream, "stream");
+    result = new mgpu_stream{context->context, resources.lease_stream()};
+  });
+}
+
+mgpu_status mgpu_stream_adopt(mgpu_context* context, mgpu_stream** stream, uint32_t device,
+                              void* cuda_stream) {
+  return guarded([&] {
+    Resources& resources = context_of(context).device(device).resources();
+    mgpu_stream*& result = deref(stream, "stream");
+    result = new mgpu_stream{context->context, resources.adopt_stream(cuda_stream)};
+  });
+}
+
+void mgpu_stream_destroy(mgpu_stream* stream) {
+  if (stream != nullptr && !stream->borrowed) destroy(stream);
+}
+
+void* mgpu_stream_native(const mgpu_stream* stream) {
+  return stream != nullptr ? stream->stream->native() : nullptr;
+}
+
+uint32_t mgpu_stream_device(const mgpu_stream* stream) {
+  return stream != nullptr ? stream->stream->device().index() : u32{MGPU_ALL_DEVICES};
+}
+
+mgpu_status mgpu_stream_sync(mgpu_stream* stream) {
+  return guarded([&] { stream_of(stream).synchronize(); });
+}
+
+mgpu_status mgpu_stream_call(mgpu_stream* stream, mgpu_host_function function, void* argument) {
+  return guarded([&] { stream_of(stream).call_host(deref(function, "function"), argument); });
+}
+
+mgpu_status mgpu_stream_get_library_handle(mgpu_stream* stream, void** handle, uint32_t library) {
+  static_assert(static_cast<u32>(VendorLibrary::kCublasLt) == MGPU_CUBLASLT &&
+                static_cast<u32>(VendorLibrary::kCudnn) == MGPU_CUDNN);
+  return guarded([&] {
+    require(library <= MGPU_CUDNN, "library is ", library,
+            "; it must be MGPU_CUBLAS, MGPU_CUBLASLT or MGPU_CUDNN.");
+    void*& result = deref(handle, "handle");
+    result = stream_of(stream).vendor_handle(static_cast<VendorLibrary>(library));
+  });
+}
+
+mgpu_status mgpu_event_create(mgpu_context* context, mgpu_event** event, uint32_t device,
+                              uint32_t flags) {
+  return guarded([&] {
+    Resources& resources = context_of(context).device(device).resources();
+    require_flags(flags, MGPU_EVENT_TIMING, "flags");
+    const Timing timing = (flags & MGPU_EVENT_TIMING) != 0 ? Timing::kOn : Timing::kOff;
+    mgpu_event*& result = deref(event, "event");
+    result = new mgpu_event{context->context, resources.lease_event(timing)};
+  });
+}
+
+void mgpu_event_destroy(mgpu_event* event) { destroy(event); }
+
+mgpu_status mgpu_event_record(mgpu_event* event, mgpu_stream* stream) {
+  return guarded([&] {
+    Stream& queue = stream_of(stream);
+    queue.record(event_of(*stream->context, event, "event"));
+  });
+}
+
+mgpu_status mgpu_stream_wait(mgpu_stream* stream, mgpu_event* event) {
+  return guarded([&] {
+    Stream& queue = stream_of(stream);
+    queue.wait(event_of(*stream->context, event, "event"));
+  });
+}
+
+mgpu_status mgpu_event_query(mgpu_event* event, uint32_t* reached) {
+  return guarded(
+      [&] { deref(reached, "reached") = checked(event, "event").event->done() ? 1 : 0; });
+}
+
+mgpu_status mgpu_event_sync(mgpu_event* event) {
+  return guarded([&] { checked(event, "event").event->synchronize(); });
+}
+
+mgpu_status mgpu_event_elapsed(mgpu_event* start, mgpu_event* end, double* milliseconds) {
+  return guarded([&] {
+    Event& last = event_of(*checked(start, "start").context, end, "end");
+    double& result = deref(milliseconds, "milliseconds");
+    result = last.milliseconds_since(*start->event);
+  });
+}

@@ -1,0 +1,75 @@
+#include "tests/support/devices.hpp"
+
+#include <catch2/generators/catch_generators.hpp>
+#include <cstring>
+#include <random>
+#include <stdexcept>
+
+#include "backend/cuda/open.hpp"
+
+namespace mgpu::test {
+
+std::string outcome(mgpu_status status) {
+  if (status == MGPU_SUCCESS) return "success";
+  return "status " + std::to_string(status) + ": " + mgpu_last_error();
+}
+
+std::string mismatch(mgpu_status status, mgpu_status expected, const std::string& text) {
+  std::string seen = outcome(status);
+  return status == expected && seen.find(text) != std::string::npos ? "" : seen;
+}
+
+void must(mgpu_status status) {
+  if (status != MGPU_SUCCESS) throw Error(status, mgpu_last_error());
+}
+
+bool have_gpu() {
+  static const bool found = cuda::count_gpus().count != 0;
+  return found;
+}
+
+Backend each_backend() {
+  if (!have_gpu()) return Backend::kCpu;
+  return GENERATE(Backend::kCpu, Backend::kGpu);
+}
+
+std::string device_list(Backend backend, u32 devices) {
+  std::string list;
+  for (u32 i = 0; i < devices; ++i) list += backend == Backend::kCpu ? "cpu," : "0,";
+  list.pop_back();
+  return list;
+}
+
+std::shared_ptr<cpu::Simulation> delays(u64 seed, u32 max_microseconds) {
+  auto simulation = std::make_shared<cpu::Simulation>();
+  simulation->seed = seed;
+  simulation->max_delay_microseconds = max_microseconds;
+  return simulation;
+}
+
+TestContext::TestContext(Backend backend, u32 devices, ContextOptions options)
+    : handle_(nullptr, mgpu_cleanup) {
+  if (backend == Backend::kGpu && !have_gpu()) SKIP("no GPU");
+  options.devices = device_list(backend, devices);
+  handle_.reset(new mgpu_context(options));
+}
+
+mgpu_stream* TestContext::stream(u32 device) const { return mgpu_context_stream(*this, device); }
+
+mgpu_counters TestContext::counters(u32 device) const {
+  mgpu_counters result{sizeof result};
+  must(mgpu_get_counters(*this, &result, device));
+  return result;
+}
+
+Bytes random_bytes(u64 count, u64 seed) {
+  std::mt19937_64 random(seed);
+  Bytes bytes(count);
+  for (u64 i = 0; i < count; i += sizeof(u64)) {
+    const u64 word = random();
+    std::memcpy(&bytes[i], &word, std::min<u64>(sizeof word, count - i));
+  }
+  return bytes;
+}
+
+}  // namespace mgpu::test
