@@ -1,0 +1,79 @@
+// Runs a tile program on the GPU.
+#pragma once
+
+#include "backend/tiles/chain.hpp"
+#include "backend/tiles/programs.hpp"
+
+namespace mgpu::cuda {
+
+// On Hopper a kernel may start while the one before it drains. It must wait here before it touches
+// data, and it lets the next one start in turn.
+__device__ __forceinline__ void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
+
+template <class Program, int kPhase = 0>
+__device__ __forceinline__ void run_phases(Program& program) {
+  program.template run<kPhase>();
+  if constexpr (kPhase + 1 < Program::kPhases) {
+    if constexpr (Program::warp_barrier(kPhase)) {
+      __syncwarp();
+    } else {
+      __syncthreads();
+    }
+    run_phases<Program, kPhase + 1>(program);
+  }
+}
+
+template <class Program, class S = typename Program::Shape>
+__global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
+    pass_kernel(const __grid_constant__ tiles::Pass pass,
+                const __grid_constant__ tiles::Limbs<typename Program::Math> limbs) {
+  extern __shared__ __align__(kVectorBytes) char shared[];
+  __builtin_assume(threadIdx.x < S::kThreads);
+  const tiles::Line line = tiles::find_line<S>(pass, blockIdx.x, threadIdx.x);
+  Program program(pass, limbs.at[blockIdx.y], line, threadIdx.x, shared);
+  follow_previous_kernel();
+  run_phases(program);
+}
+
+// Counts a block's tile as done, once all its stores can be seen.
+__device__ __forceinline__ void count_done(u32* counter) {
+  __syncthreads();
+  if (threadIdx.x == 0) asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+}
+
+__device__ __forceinline__ void await_count(const u32* counter, u32 count) {
+  for (u32 seen = 0; threadIdx.x == 0 && seen < count;) {
+    asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(seen) : "l"(counter) : "memory");
+  }
+  __syncthreads();
+}
+
+// `counters` has a zero for each polynomial.
+template <class First, class Second, class S = typename First::Shape>
+__global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
+    chain_kernel(const __grid_constant__ tiles::Chain chain,
+                 const __grid_constant__ tiles::Limbs<typename First::Math> limbs, u32* counters) {
+  static_assert(Second::Shape::kThreads == S::kThreads);
+  extern __shared__ __align__(kVectorBytes) char shared[];
+  __builtin_assume(threadIdx.x < S::kThreads);
+  const tiles::Link link(chain, blockIdx.x);
+  if (link.idle()) return;
+  if (link.second()) {
+    const tiles::Line line = link.line<typename Second::Shape>(chain.passes[1], threadIdx.x);
+    Second program(chain.passes[1], limbs.at[link.limb()], line, threadIdx.x, shared);
+    await_count(counters + link.counter(), 1U << chain.log_tiles);
+    run_phases(program);
+  } else {
+    const tiles::Line line = link.line<S>(chain.passes[0], threadIdx.x);
+    First program(chain.passes[0], limbs.at[link.limb()], line, threadIdx.x, shared);
+    run_phases(program);
+    count_done(counters + link.counter());
+  }
+}
+
+}  // namespace mgpu::cuda

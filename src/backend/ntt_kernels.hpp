@@ -1,0 +1,93 @@
+// The family of kernels behind transforms. Arguments are checked before they get here.
+#pragma once
+
+#include <span>
+
+#include "math/butterfly/arithmetic.hpp"
+#include "math/twiddle_layout.hpp"
+
+namespace mgpu {
+
+class Stream;
+
+enum class Direction : u32 { kForward, kInverse };
+
+// Element i of polynomial p is at p * batch + i * element, in elements.
+struct Strides {
+  u64 element;
+  u64 batch;
+
+  friend bool operator==(const Strides&, const Strides&) = default;
+
+  // Whether neighbours in memory belong to different polynomials, as in a row-major matrix.
+  [[nodiscard]] MGPU_HD bool interleaved() const { return batch < element; }
+};
+
+// One limb of every polynomial of a batch.
+struct NttLimb {
+  void* out;
+  const void* in;
+  const void* factor;  // null, or what an inverse multiplies its input by, element by element
+  const void* table;
+  const Arithmetic* arithmetic;
+};
+
+// Transforms between natural coefficients and bit-reversed evaluations. All limbs have the same
+// kind of arithmetic, and all or none have a factor. Each output is its input or apart from it.
+struct NttJob {
+  Direction direction;
+  TwiddleLayout layout;
+  std::span<const NttLimb> limbs;
+  u64 batch;
+  Strides out;
+  Strides in;
+  Strides factor;
+  Scaling scaling;  // of an inverse
+
+  // A forward input has N >> log_blowup elements and is apart from the output. If not 0, this is
+  // less than the number of levels in the first tree.
+  u32 log_blowup;
+};
+
+// Copies `batch` arrays of 2^log_n elements, perhaps reversing the bits of each index. A reversal
+// may be in place.
+struct PermuteJob {
+  void* out;
+  const void* in;
+  u32 element_bytes;
+  u32 log_n;
+  u64 batch;
+  Strides out_strides;
+  Strides in_strides;
+  bool reverse;
+};
+
+struct TransposeJob {
+  void* out;
+  const void* in;
+  u32 element_bytes;
+  u64 rows;
+  u64 columns;
+};
+
+// How a backend wants a prime's table.
+struct TableFormat {
+  Arithmetic arithmetic;
+  u32 outer_levels;
+  bool grouped_leaves;
+};
+
+class NttKernels {
+ public:
+  virtual ~NttKernels() = default;
+
+  // Only the arithmetic may depend on more of q than the kind of arithmetic that it gets.
+  [[nodiscard]] virtual TableFormat format(u32 element_bytes, const Uint256& q,
+                                           u32 log_n) const = 0;
+
+  virtual void transform(Stream& stream, const NttJob& job) const = 0;
+  virtual void permute(Stream& stream, const PermuteJob& job) const = 0;
+  virtual void transpose(Stream& stream, const TransposeJob& job) const = 0;
+};
+
+}  // namespace mgpu

@@ -1,0 +1,51 @@
+// A chain: two passes in one launch, so that what the first writes is read again from the cache.
+//
+// Blocks take turns at the two passes, the second a few polynomials behind. A block of the second
+// pass waits until all tiles of its polynomial are through the first. Those are earlier blocks, and
+// a GPU starts blocks in order, so they are running or done.
+#pragma once
+
+#include "backend/tiles/line.hpp"
+
+namespace mgpu::tiles {
+
+struct Chain {
+  Pass passes[2];   // each as if for a single polynomial
+  u32 log_tiles;    // of a polynomial, in either pass
+  Divisor batch;
+  u32 polynomials;  // of all limbs together
+  u32 lag;
+
+  [[nodiscard]] u32 blocks() const { return (polynomials + lag) << (log_tiles + 1); }
+};
+
+// One block's part in a chain.
+class Link {
+ public:
+  MGPU_HD Link(const Chain& chain, u32 block)
+      : chain_(chain),
+        second_(block % 2 == 1),
+        tile_(block / 2 & ((1U << chain.log_tiles) - 1)),
+        index_((block / 2 >> chain.log_tiles) - (second_ ? chain.lag : 0)) {}
+
+  [[nodiscard]] MGPU_HD bool idle() const { return index_ >= chain_.polynomials; }
+  [[nodiscard]] MGPU_HD bool second() const { return second_; }
+  [[nodiscard]] MGPU_HD u32 counter() const { return index_; }
+  [[nodiscard]] MGPU_HD u32 limb() const { return chain_.batch.divide(index_); }
+
+  template <class Shape>
+  [[nodiscard]] MGPU_HD Line line(const Pass& pass, u32 thread) const {
+    Line found = find_line<Shape>(pass, tile_, thread);
+    found.polynomial = index_ - limb() * chain_.batch.value();
+    found.real = true;
+    return found;
+  }
+
+ private:
+  const Chain& chain_;
+  bool second_;
+  u32 tile_;
+  u32 index_;
+};
+
+}  // namespace mgpu::tiles

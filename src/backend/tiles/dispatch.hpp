@@ -1,0 +1,105 @@
+// Turns a job into launches of programs. A GPU and the tests each bring a `Runner`, with:
+//
+//   void run<Program>(pass, limbs)
+//   bool run_chain<First, Second>(chain, limbs)  false if it has no memory for the counters
+#pragma once
+
+#include <utility>
+
+#include "backend/tiles/programs.hpp"
+#include "backend/tiles/schedule.hpp"
+
+namespace mgpu::tiles {
+
+// Calls body.operator()<value>(), for a value from kFirst to kLast.
+template <u32 kFirst, u32 kLast, class Body>
+void with_constant(u32 value, const Body& body) {
+  if constexpr (kFirst <= kLast) {
+    if (value == kFirst) {
+      body.template operator()<kFirst>();
+    } else {
+      with_constant<kFirst + 1, kLast>(value, body);
+    }
+  }
+}
+
+template <class A, Direction kDirection, class Runner>
+class Dispatcher {
+ public:
+  static void run(Runner& runner, const Abilities& card, const NttJob& job) {
+    const Tuning sizes = kTuning;
+    const u64 most = max_batch(job.layout.log_n);
+    for (u64 first = 0; first < job.batch; first += most) {
+      const auto batch = static_cast<u32>(std::min(most, job.batch - first));
+      const std::vector<Pass> passes = schedule(card, sizes, job, batch);
+      for (auto rest = job.limbs; !rest.empty();) {
+        const Limbs<A> limbs = take_limbs(job, rest, first);
+        const std::optional<Chain> both = chain(card, sizes, passes, limbs.count);
+        if (both && run_chain(runner, *both, limbs)) continue;
+        for (const Pass& pass : passes) run_pass(runner, pass, limbs);
+      }
+    }
+  }
+
+ private:
+  static constexpr Tuning kTuning = tuning<A>();
+  static constexpr bool kForward = kDirection == Direction::kForward;
+
+  template <Kind kKind, u32 kStages, bool kChained = false>
+  using Program = std::conditional_t<kForward,
+                                     Forward<A, typename Tuned<A, kKind, kStages, kChained>::Type>,
+                                     Inverse<A, typename Tuned<A, kKind, kStages, kChained>::Type>>;
+
+  // As many of `rest` as fit a launch, from polynomial `first` on.
+  static Limbs<A> take_limbs(const NttJob& job, std::span<const NttLimb>& rest, u64 first) {
+    using Word = typename A::Word;
+    Limbs<A> limbs{};
+    for (; !rest.empty() && limbs.count < Limbs<A>::kCapacity; rest = rest.subspan(1)) {
+      const NttLimb& limb = rest.front();
+      const auto* factor = static_cast<const Word*>(limb.factor);
+      limbs.at[limbs.count++] = {static_cast<Word*>(limb.out) + first * job.out.batch,
+                                 static_cast<const Word*>(limb.in) + first * job.in.batch,
+                                 factor == nullptr ? nullptr : factor + first * job.factor.batch,
+                                 limb.table, std::get<A>(*limb.arithmetic)};
+    }
+    return limbs;
+  }
+
+  template <Kind kKind, u32 kFirst, u32 kLast>
+  static void run_if_kind(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
+    if (pass.kind != kKind) return;
+    with_constant<kFirst, kLast>(pass.stages, [&]<u32 kStages>() {
+      runner.template run<Program<kKind, kStages>>(pass, limbs);
+    });
+  }
+
+  static void run_pass(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
+    run_if_kind<Kind::kRows, kTuning.rows.first, kTuning.rows.last>(runner, pass, limbs);
+    run_if_kind<Kind::kColumns, kTuning.columns.first, kTuning.columns.last>(runner, pass, limbs);
+    run_if_kind<Kind::kGeneral, kTuning.general.first, kTuning.general.last>(runner, pass, limbs);
+  }
+
+  static bool run_chain(Runner& runner, const Chain& both, const Limbs<A>& limbs) {
+    bool ran = false;
+    const u32 log_n = both.passes[0].layout.log_n;
+    with_constant<kTuning.chained.first, kTuning.chained.last>(log_n, [&]<u32 kLogN>() {
+      constexpr u32 kRowStages = rows_of_two_passes(kTuning, kLogN);
+      using Columns = Program<Kind::kColumns, kLogN - kRowStages, true>;
+      using Rows = Program<Kind::kRows, kRowStages, true>;
+      ran = runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
+                                      std::conditional_t<kForward, Rows, Columns>>(both, limbs);
+    });
+    return ran;
+  }
+};
+
+template <class A, class Runner>
+void run_job(Runner& runner, const Abilities& card, const NttJob& job) {
+  if (job.direction == Direction::kForward) {
+    Dispatcher<A, Direction::kForward, Runner>::run(runner, card, job);
+  } else {
+    Dispatcher<A, Direction::kInverse, Runner>::run(runner, card, job);
+  }
+}
+
+}  // namespace mgpu::tiles

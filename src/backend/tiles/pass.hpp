@@ -1,0 +1,67 @@
+// A pass: one launch that takes every polynomial through some levels of the transform's tree.
+//
+// In a pass of s stages, a "line" is a set of 2^s elements that meet only each other: they have
+// the same polynomial, the same node at the pass's first level, and the same low bits of their
+// index, the "column". A block of GPU threads holds a "tile" of lines.
+#pragma once
+
+#include "backend/ntt_kernels.hpp"
+
+namespace mgpu::tiles {
+
+enum class Kind : u32 {
+  kRows,     // the last levels of contiguous polynomials: a line is contiguous
+  kColumns,  // earlier levels of the same: a tile is neighbouring columns
+  kGeneral,  // any levels, strides and alignment
+};
+
+struct Pass {
+  Kind kind;
+  u32 level;  // the first, counted over both trees
+  u32 stages;
+  u64 lines;  // of each limb
+  Divisor batch;
+  Strides out;
+  Strides in;
+  Strides factor;
+  bool first;        // the others read the output
+  u32 in_node_mask;  // 0 where all nodes of an extension read the same input
+  Scaling scaling;
+  TwiddleLayout layout;
+
+  [[nodiscard]] MGPU_HD u32 column_bits() const { return layout.log_n - level - stages; }
+  [[nodiscard]] MGPU_HD bool in_outer_tree() const { return level < layout.outer_levels; }
+  [[nodiscard]] MGPU_HD u32 tree_level() const {
+    return in_outer_tree() ? level : level - layout.outer_levels;
+  }
+  [[nodiscard]] MGPU_HD bool twists() const {
+    return in_outer_tree() && level + stages == layout.outer_levels;
+  }
+
+  template <class Shape>
+  [[nodiscard]] u32 tiles() const {
+    return static_cast<u32>(divide_up(lines, Shape::kLines));
+  }
+};
+
+template <class A>
+struct Limb {
+  using Word = typename A::Word;
+
+  Word* out;
+  const Word* in;
+  const Word* factor;
+  const void* table;
+  A arithmetic;
+};
+
+// The limbs of a launch. With its passes, they fit the 4 KiB of arguments that any GPU takes.
+template <class A>
+struct Limbs {
+  static constexpr u32 kCapacity = 3584 / sizeof(Limb<A>);
+
+  u32 count;
+  Limb<A> at[kCapacity];
+};
+
+}  // namespace mgpu::tiles

@@ -1,0 +1,159 @@
+#include "backend/tiles/schedule.hpp"
+
+#include <algorithm>
+#include <cstdint>
+
+namespace mgpu::tiles {
+namespace {
+
+// Whether the kernels for rows and columns can read and write the job's data as vectors.
+bool contiguous_and_aligned(const NttJob& job, u32 element_bytes) {
+  const auto fits = [&](const void* data, const Strides& strides) {
+    const u64 step = job.batch > 1 ? strides.batch * element_bytes : 0;
+    return data == nullptr ||
+           (strides.element == 1 && (reinterpret_cast<uintptr_t>(data) | step) % kVectorBytes == 0);
+  };
+  return std::ranges::all_of(job.limbs, [&](const NttLimb& limb) {
+    return fits(limb.out, job.out) && fits(limb.in, job.in) && fits(limb.factor, job.factor);
+  });
+}
+
+class Scheduler {
+ public:
+  Scheduler(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch)
+      : card_(card),
+        job_(job),
+        tuning_(tuning),
+        batch_(batch),
+        fast_(contiguous_and_aligned(job, tuning.element_bytes)),
+        small_((job.limbs.size() * batch << job.layout.log_n) < kSmallJob),
+        level_(job.log_blowup) {}
+
+  // In the forward order.
+  std::vector<Pass> passes() && {
+    const u32 log_n = job_.layout.log_n;
+    add_passes_until(job_.layout.outer_levels);
+    const u32 rows = row_stages(log_n - level_);
+    add_passes_until(log_n - rows);
+    if (rows > 0) add_pass(Kind::kRows, rows);
+    if (log_n == 0) add_pass(Kind::kGeneral, 0);
+    return std::move(passes_);
+  }
+
+ private:
+  // How many of the last `levels` levels go to a pass of rows. May be 0.
+  [[nodiscard]] u32 row_stages(u32 levels) const {
+    if (!fast_ || levels < tuning_.rows.first) return 0;
+    const u64 tile_bytes = pow2(levels) * tuning_.element_bytes;
+    const bool fits = tile_bytes + tile_bytes / 8 <= card_.shared_bytes;
+    const u32 most = small_ ? tuning_.usual_rows : tuning_.rows.last;
+    if (levels <= most && fits) return levels;
+    return std::clamp(rows_of_two_passes(tuning_, levels), tuning_.rows.first, tuning_.usual_rows);
+  }
+
+  void add_passes_until(u32 end) {
+    const bool columns = fast_ && end + tuning_.rows.first <= job_.layout.log_n;
+    const u32 most = columns ? tuning_.columns.last : tuning_.general.last;
+    while (level_ < end) {
+      const u32 left = end - level_;
+      const auto stages = static_cast<u32>(divide_up(left, divide_up(left, most)));
+      const u32 column_bits = job_.layout.log_n - level_ - stages;
+      if (columns && stages >= tuning_.columns.first &&
+          column_bits >= choose_tile(tuning_, Kind::kColumns, stages).log_lines) {
+        add_pass(Kind::kColumns, stages);
+      } else {
+        add_pass(Kind::kGeneral, std::min(stages, tuning_.general.last));
+      }
+    }
+  }
+
+  void add_pass(Kind kind, u32 stages) {
+    passes_.push_back({
+        .kind = kind,
+        .level = level_,
+        .stages = stages,
+        .lines = u64{batch_} << (job_.layout.log_n - stages),
+        .batch = Divisor(batch_),
+        .out = job_.out,
+        .in = job_.out,
+        .factor = job_.factor,
+        .in_node_mask = ~0U,
+        .scaling = job_.scaling,
+        .layout = job_.layout,
+    });
+    level_ += stages;
+  }
+
+  const Abilities& card_;
+  const NttJob& job_;
+  const Tuning& tuning_;
+  u32 batch_;
+  bool fast_;
+  bool small_;
+  u32 level_;
+  std::vector<Pass> passes_;
+};
+
+Arithmetic choose_arithmetic(const Abilities& card, u32 element_bytes, const Uint256& q) {
+  const u32 bits = bit_width(q);
+  if (element_bytes == sizeof(u64)) {
+    if (card.fast_fp64 && bits <= Fp64::kModulusBits) return Fp64(narrow<u64>(q));
+    if (bits >= Shoup60::kMinBits && bits <= Shoup60::kMaxBits) return Shoup60(narrow<u64>(q));
+  }
+  return word_arithmetic(element_bytes, q);
+}
+
+}  // namespace
+
+TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256& q, u32 log_n) {
+  const Arithmetic arithmetic = choose_arithmetic(card, element_bytes, q);
+  const Tuning t = std::visit([]<class A>(const A&) { return tuning<A>(); }, arithmetic);
+  return {
+      .arithmetic = arithmetic,
+      .outer_levels = log_n > t.max_untwisted ? std::min(log_n - t.usual_rows, kMaxOuterLevels) : 0,
+      .grouped_leaves = true,
+  };
+}
+
+u64 max_batch(u32 log_n) { return pow2(30 - std::min(log_n, 30U)); }
+
+std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch) {
+  std::vector<Pass> passes = Scheduler(card, tuning, job, batch).passes();
+  if (job.direction == Direction::kInverse) std::ranges::reverse(passes);
+  passes.front().in = job.in;
+  passes.front().first = true;
+  // An extension skips the levels that would only copy its input to every node.
+  if (job.log_blowup > 0) passes.front().in_node_mask = 0;
+  return passes;
+}
+
+std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
+                           const std::vector<Pass>& passes, u32 limbs) {
+  const Pass& first = passes.front();
+  const u32 log_n = first.layout.log_n;
+  const u32 batch = first.batch.value();
+  const u64 polynomial_bytes = pow2(log_n) * tuning.element_bytes;
+  const auto is_half = [&](const Pass& pass) {
+    const u32 rows = rows_of_two_passes(tuning, log_n);
+    return pass.kind != Kind::kGeneral && pass.stages == (pass.kind == Kind::kRows ? rows : log_n - rows);
+  };
+  if (!tuning.chained.contains(log_n) || passes.size() != 2 || !std::ranges::all_of(passes, is_half) ||
+      polynomial_bytes * batch * limbs < card.min_chained_bytes) {
+    return std::nullopt;
+  }
+
+  Chain result = {
+      .passes = {passes[0], passes[1]},
+      .log_tiles = log_n - tuning.log_radix - kLogChainedThreads,
+      .batch = first.batch,
+      .polynomials = batch * limbs,
+      .lag = static_cast<u32>(std::min<u64>(kChainLagBytes / polynomial_bytes, u64{batch} * limbs)),
+  };
+  for (Pass& pass : result.passes) {
+    pass.batch = Divisor(1);
+    pass.lines = pow2(log_n - pass.stages);
+  }
+  return result;
+}
+
+}  // namespace mgpu::tiles

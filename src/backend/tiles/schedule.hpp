@@ -1,0 +1,30 @@
+// Cuts a transform into passes, for a GPU with the given abilities.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "backend/tiles/chain.hpp"
+#include "backend/tiles/tuning.hpp"
+
+namespace mgpu::tiles {
+
+struct Abilities {
+  bool fast_fp64;
+  u32 shared_bytes;  // the most that a block can have
+  u64 min_chained_bytes;
+};
+
+TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256& q, u32 log_n);
+
+// The most polynomials that one schedule may have: its lines are counted in 31 bits.
+u64 max_batch(u32 log_n);
+
+// The passes for `batch` of the job's polynomials, in the order in which they run.
+std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch);
+
+// The same passes as a chain, if that is faster for so many limbs.
+std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
+                           const std::vector<Pass>& passes, u32 limbs);
+
+}  // namespace mgpu::tiles

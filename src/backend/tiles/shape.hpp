@@ -1,0 +1,81 @@
+// Who holds which element of a tile, at each step.
+//
+// A line of 2^kStages elements is shared by 2^(kStages - kLogRadix) threads, each with a "slot".
+// In a step, a thread holds in registers the elements whose indexes differ only in a "window" of
+// kLogRadix bits, and runs the stages of those bits. Its slot supplies the other bits:
+//
+//   index = [ slot's high bits | register | slot's low bits ]
+//
+// Step 0 has its window at the top, and the last step at bit 0. If the stages do not divide
+// evenly, step 0 runs fewer. Between steps, elements change hands through shared memory.
+#pragma once
+
+#include "backend/tiles/pass.hpp"
+
+namespace mgpu::tiles {
+
+inline constexpr int kWarp = 32;
+
+template <class Word, Kind kKindOfPass, int kStageCount, int kLogOfRadix, int kLogLines,
+          int kBlocks>
+struct Shape {
+  static constexpr Kind kKind = kKindOfPass;
+  static constexpr int kStages = kStageCount;
+  static constexpr int kLogRadix = kLogOfRadix;
+  static constexpr int kRadix = 1 << kLogRadix;
+  static constexpr int kSteps = kStages == 0 ? 1 : (kStages + kLogRadix - 1) / kLogRadix;
+  static constexpr int kSlots = 1 << (kStages - kLogRadix);
+  static constexpr int kLines = 1 << kLogLines;
+  static constexpr int kThreads = kSlots * kLines;
+  static constexpr int kBlocksPerSm = kBlocks;  // what the registers must leave room for
+
+  // The lowest bit of a step's window.
+  static MGPU_HD constexpr int window(int step) {
+    return step == 0 ? kStages - kLogRadix : (kSteps - 1 - step) * kLogRadix;
+  }
+  static MGPU_HD constexpr int stages(int step) {
+    return step == 0 ? kStages - (kSteps - 1) * kLogRadix : kLogRadix;
+  }
+
+  // The index in its line of a slot's register 0.
+  static MGPU_HD constexpr u32 first_index(u32 slot, int step) {
+    const int bit = window(step);
+    return slot >> bit << (bit + kLogRadix) | (slot & ((1U << bit) - 1));
+  }
+
+  // Threads that are neighbours touch neighbours in memory: slots of a row, or else lines.
+  static MGPU_HD u32 slot_of(u32 thread) {
+    return kKind == Kind::kRows ? thread % kSlots : thread / kLines;
+  }
+  static MGPU_HD u32 line_of(u32 thread) {
+    return kKind == Kind::kRows ? thread / kSlots : thread % kLines;
+  }
+
+  // Whether the exchange between a step and the next stays within each warp.
+  static MGPU_HD constexpr bool exchange_in_warp(int step) {
+    return (1 << window(step)) * (kKind == Kind::kRows ? 1 : kLines) <= kWarp;
+  }
+
+  // Where an element lies in shared memory, in bytes. Padding keeps a warp off a single bank when
+  // each of its threads holds a run of elements. Offsets of disjoint bits add up.
+  static MGPU_HD constexpr u32 shared_offset(u32 line, u32 index) {
+    constexpr u32 kBankBytes = 128;
+    if constexpr (kKind == Kind::kRows) {
+      constexpr u32 kRun = kRadix * sizeof(Word) > kBankBytes ? kRadix * sizeof(Word) : kBankBytes;
+      const u32 bytes = ((line << kStages) + index) * sizeof(Word);
+      return bytes + bytes / kRun * kVectorBytes;
+    } else {
+      const u32 padding = kLines * sizeof(Word) < kBankBytes ? index / kRadix : 0;
+      return ((index + padding) * kLines + line) * sizeof(Word);
+    }
+  }
+
+  static constexpr u32 shared_bytes() {
+    if (kSteps == 1) return 0;
+    return kKind == Kind::kRows ? shared_offset(kLines, 0) : shared_offset(0, 1U << kStages);
+  }
+
+  static_assert(kKind != Kind::kRows || kSteps > 1);
+};
+
+}  // namespace mgpu::tiles

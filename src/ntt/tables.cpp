@@ -1,0 +1,149 @@
+#include "ntt/tables.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <vector>
+
+#include "math/residues.hpp"
+
+namespace mgpu {
+namespace {
+
+constexpr u32 kSectionAlignment = 256;
+
+template <class A>
+class TableWriter {
+ public:
+  using Word = typename A::Word;
+
+  TableWriter(std::span<std::byte> table, const TwiddleLayout& layout, const A& arithmetic,
+              const Points& points, Direction direction)
+      : table_(table),
+        layout_(layout),
+        arithmetic_(arithmetic),
+        ring_(narrow<Word>(points.q)),
+        omega_(oriented(points.omega, direction)),
+        offset_(oriented(points.offset, direction)) {}
+
+  void write() {
+    write_scales();
+    const u32 outer = layout_.outer_levels;
+    if (outer == 0) {
+      write_tree(layout_.inner, layout_.log_n, layout_.leaf_floor, layout_.log_n, omega_, offset_);
+      return;
+    }
+    const u32 inner = layout_.inner_levels();
+    write_tree(layout_.outer, outer, outer, layout_.log_n, omega_, offset_);
+    write_tree(layout_.inner, inner, layout_.leaf_floor, inner, ring_.power(omega_, pow2(outer)),
+               ring_.from(1));
+    const u32 low_bits = layout_.log_low_powers;
+    write_powers(layout_.low_powers, low_bits, omega_);
+    write_powers(layout_.high_powers, layout_.log_n - low_bits,
+                 ring_.power(omega_, pow2(low_bits)));
+    if (layout_.shift_powers != 0) write_powers(layout_.shift_powers, inner, offset_);
+  }
+
+ private:
+  [[nodiscard]] Word oriented(const Uint256& x, Direction direction) const {
+    return direction == Direction::kForward ? narrow<Word>(x) : ring_.inverse(narrow<Word>(x));
+  }
+
+  template <class T>
+  void put(u32 section, size_t index, const T& entry) {
+    std::memcpy(table_.subspan(section + index * sizeof entry, sizeof entry).data(), &entry,
+                sizeof entry);
+  }
+
+  // Calls visit(i, first * ratio^i) for i below 2^bits.
+  template <class Visit>
+  void for_series(u32 bits, Word first, const Word& ratio, Visit visit) const {
+    const Word step = ring_.field().to_form(ratio);
+    for (u32 i = 0; i < pow2(bits); ++i, first = ring_.field().multiply(first, step)) {
+      visit(i, first);
+    }
+  }
+
+  void write_scales() {
+    const Word one = ring_.from(1);
+    const Word plain = ring_.inverse(ring_.power(ring_.from(2), layout_.log_n));
+    const Word product = ring_.multiply(plain, arithmetic_.radix());
+    const Word scales[kScalings] = {one, plain, product, ring_.field().multiply(product, one)};
+    const Word first_twiddle = ring_.power(offset_, pow2(layout_.log_n) / 2);
+    for (size_t i = 0; i < kScalings; ++i) {
+      put(0, 2 * i, arithmetic_.twiddle(scales[i]));
+      put(0, 2 * i + 1, arithmetic_.twiddle(ring_.multiply(scales[i], first_twiddle)));
+    }
+  }
+
+  // The first `levels` levels of a transform of 2^log_size points.
+  void write_tree(u32 section, u32 levels, u32 floor, u32 log_size, const Word& omega,
+                  const Word& offset) {
+    for (u32 level = 0; level < levels; ++level) {
+      const u64 half = pow2(log_size - level - 1);
+      const u32 depth = level > floor ? level - floor : 0;
+      for_series(level, ring_.power(offset, half), ring_.power(omega, half),
+                 [&](u32 i, const Word& w) {
+                   const u32 node = (1U << level) + reverse_bits(i, level);
+                   put(section, Leaves::position(node, floor, depth), arithmetic_.twiddle(w));
+                 });
+    }
+  }
+
+  void write_powers(u32 section, u32 bits, const Word& base) {
+    for_series(bits, ring_.from(1), base,
+               [&](u32 i, const Word& w) { put(section, i, arithmetic_.factor(w)); });
+  }
+
+  std::span<std::byte> table_;
+  const TwiddleLayout& layout_;
+  const A& arithmetic_;
+  Residues<Word> ring_;
+  Word omega_;
+  Word offset_;
+};
+
+}  // namespace
+
+TwiddleLayout lay_out_table(const TableFormat& format, u32 log_n, bool shifted) {
+  const auto [twiddle_bytes, factor_bytes] = std::visit(
+      []<class A>(const A&) {
+        return std::pair{sizeof(typename A::Twiddle), sizeof(typename A::Factor)};
+      },
+      format.arithmetic);
+
+  TwiddleLayout layout = {.log_n = log_n, .outer_levels = format.outer_levels};
+  const auto add_section = [&](u64 bytes) {
+    const u32 start = layout.bytes;
+    layout.bytes += static_cast<u32>(divide_up(bytes, kSectionAlignment) * kSectionAlignment);
+    return start;
+  };
+  add_section(2 * twiddle_bytes * kScalings);
+
+  const u32 inner = layout.inner_levels();
+  if (format.grouped_leaves && inner > Leaves::kLevels) {
+    layout.leaf_floor = inner - 1 - Leaves::kLevels;
+    const u64 owners = pow2(layout.leaf_floor);
+    const u64 entries = 2 * owners + divide_up(owners, Leaves::kGroup) * Leaves::kGroupSize;
+    layout.inner = add_section(entries * twiddle_bytes);
+  } else {
+    layout.leaf_floor = inner;
+    layout.inner = add_section(pow2(inner) * twiddle_bytes);
+  }
+
+  if (layout.outer_levels > 0) {
+    layout.log_low_powers = log_n / 2;
+    layout.outer = add_section(pow2(layout.outer_levels) * twiddle_bytes);
+    layout.low_powers = add_section(pow2(layout.log_low_powers) * factor_bytes);
+    layout.high_powers = add_section(pow2(log_n - layout.log_low_powers) * factor_bytes);
+    if (shifted) layout.shift_powers = add_section(pow2(inner) * factor_bytes);
+  }
+  return layout;
+}
+
+void fill_table(std::span<std::byte> table, const TwiddleLayout& layout,
+                const Arithmetic& arithmetic, const Points& points, Direction direction) {
+  std::visit([&](const auto& a) { TableWriter(table, layout, a, points, direction).write(); },
+             arithmetic);
+}
+
+}  // namespace mgpu

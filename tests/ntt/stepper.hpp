@@ -1,0 +1,121 @@
+// Runs the GPU's programs on the host, a thread at a time.
+#pragma once
+
+#include <memory>
+#include <stdexcept>
+#include <vector>
+
+#include "backend/tiles/dispatch.hpp"
+#include "backend/tiles/moves.hpp"
+
+namespace mgpu::test {
+
+// An arithmetic that checks every value against the bound claimed for it.
+template <class A>
+struct Checked : A {
+  using typename A::Twiddle;
+  using typename A::Value;
+
+  [[gnu::noinline]] void forward(Value& a, Value& b, const Twiddle& w) const {
+    check(a, b);
+    A::forward(a, b, w);
+    check(a, b);
+  }
+  [[gnu::noinline]] void inverse(Value& a, Value& b, const Twiddle& w) const {
+    check(a, b);
+    A::inverse(a, b, w);
+    check(a, b);
+  }
+
+ private:
+  void check(const Value& a, const Value& b) const {
+    if (!A::holds(a) || !A::holds(b)) throw std::logic_error("a value is past its bound");
+  }
+};
+
+class Stepper {
+ public:
+  template <class Program, class A>
+  void run(const tiles::Pass& pass, const tiles::Limbs<A>& limbs) {
+    using S = typename Program::Shape;
+    for (const tiles::Limb<A>& limb : std::span(limbs.at, limbs.count)) {
+      for (u32 tile = 0; tile < pass.tiles<S>(); ++tile) {
+        run_tile(static_cast<Program*>(nullptr), pass, limb,
+                 [&](u32 thread) { return tiles::find_line<S>(pass, tile, thread); });
+      }
+    }
+  }
+
+  template <class First, class Second, class A>
+  bool run_chain(const tiles::Chain& chain, const tiles::Limbs<A>& limbs) {
+    std::vector<u32> counters(chain.polynomials);
+    for (u32 block = 0; block < chain.blocks(); ++block) {
+      const tiles::Link link(chain, block);
+      const auto run_link = [&]<class Program>(Program* tag, const tiles::Pass& pass) {
+        run_tile(tag, pass, limbs.at[link.limb()], [&](u32 thread) {
+          return link.line<typename Program::Shape>(pass, thread);
+        });
+      };
+      if (link.idle()) continue;
+      if (link.second()) {
+        if (counters.at(link.counter()) != pow2(chain.log_tiles)) {
+          throw std::logic_error("a block waits for a later one");
+        }
+        run_link(static_cast<Second*>(nullptr), chain.passes[1]);
+      } else {
+        run_link(static_cast<First*>(nullptr), chain.passes[0]);
+        ++counters.at(link.counter());
+      }
+    }
+    return true;
+  }
+
+  template <class Program>
+  void move(const typename Program::Job& job) {
+    const auto shared = std::make_unique<typename Program::Shared>();
+    for (u32 tile = 0; tile < Program::tiles(job); ++tile) {
+      [&]<int... kPhase>(std::integer_sequence<int, kPhase...>) {
+        for (const auto phase : {&Program::template run<kPhase>...}) {
+          for (u32 thread = 0; thread < tiles::kMoveThreads; ++thread) {
+            phase(job, tile, thread, *shared);
+          }
+        }
+      }(std::make_integer_sequence<int, Program::kPhases>());
+    }
+  }
+
+ private:
+  // Each warp runs as far as it can before the next starts, so a barrier that is too narrow shows.
+  template <class Program, int... kPhase>
+  static void run_block(Program* threads, u32 count, std::integer_sequence<int, kPhase...>) {
+    void (Program::* const phases[])() = {&Program::template run<kPhase>...};
+    for (int first = 0, last = 0; first < Program::kPhases; first = ++last) {
+      while (last + 1 < Program::kPhases && Program::warp_barrier(last)) ++last;
+      for (u32 warp = 0; warp < count; warp += tiles::kWarp) {
+        for (int phase = first; phase <= last; ++phase) {
+          for (u32 i = warp; i < count && i < warp + tiles::kWarp; ++i)
+            (threads[i].*phases[phase])();
+        }
+      }
+    }
+  }
+
+  template <template <class, class> class Unchecked, class A, class S, class FindLine>
+  static void run_tile(Unchecked<A, S>* /*tag*/, const tiles::Pass& pass,
+                       const tiles::Limb<A>& given, FindLine find_line) {
+    using Program = Unchecked<Checked<A>, S>;
+    static_assert(std::is_trivially_destructible_v<Program>);
+    const tiles::Limb<Checked<A>> limb = {given.out, given.in, given.factor, given.table,
+                                          {given.arithmetic}};
+    // A std::vector for each of some hundred programs would double the time to compile them.
+    std::vector<std::byte> registers(S::kThreads * sizeof(Program));
+    std::vector<char> shared(S::shared_bytes());
+    auto* threads = reinterpret_cast<Program*>(registers.data());
+    for (u32 i = 0; i < S::kThreads; ++i) {
+      new (threads + i) Program(pass, limb, find_line(i), i, shared.data());
+    }
+    run_block(threads, S::kThreads, std::make_integer_sequence<int, Program::kPhases>());
+  }
+};
+
+}  // namespace mgpu::test
