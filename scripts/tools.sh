@@ -81,6 +81,9 @@ find_nvcc() {
       "CUDA 13: install the toolkit that suits it, or set MGPU_GPU_ARCHS=none for the CPU alone"
     pip_install --target "$root/.tools/cuda" 'cuda-toolkit[nvcc,crt,nvvm,cudart,cccl]==13.0.*' ||
       die "there is a GPU but no nvcc: install the CUDA toolkit, or Python 3 with venv"
+    # The wheels lack the links by which nvcc and Meson find their way.
+    mkdir -p "$cuda/targets"
+    ln -sfn .. "$cuda/targets/$(uname -m | sed s/aarch64/sbsa/)-linux"
     ln -sfn lib "$cuda/lib64"
     ln -sf libcudart.so.13 "$cuda/lib/libcudart.so"
   fi

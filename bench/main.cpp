@@ -1,0 +1,200 @@
+// Selects cases, runs them, and reports each on the terminal and in a TSV.
+#include <fnmatch.h>
+
+#include <chrono>
+#include <cstdlib>
+#include <fstream>
+#include <iomanip>
+#include <iostream>
+
+#include "bench/suite.hpp"
+#include "bench/targets.hpp"
+#include "math/error.hpp"
+#include "tests/check/row.hpp"
+
+namespace mgpu::bench {
+namespace {
+
+using check::split;
+
+constexpr std::string_view kUsage = R"(usage: mgpu-bench [OPTION...] [CASE...]
+
+Verifies each case, then times it, on the first device of MGPU_DEVICES, else of auto. With no CASE
+it runs those of targets.tsv. A CASE is a prefix or a glob of listed names, or any name of the forms
+below; one that stops before /OP means both fwd and inv.
+
+  --tsv FILE     also write the results to FILE
+  --list         print the selected names, and run nothing; '*' selects all
+  --verify-all   verify every polynomial, and not just three of them
+
+PRIMES is qB for the largest primes of B bits (in 4-byte words up to 32 bits; wB keeps 8 bytes),
+qB+B+... for widths in turn, or the name of a field for cyclic transforms. OP is fwd, inv, mul (a
+product in one call) or mul4 (the same in four).
+
+)";
+
+struct Options {
+  std::string tsv;
+  bool list = false;
+  bool verify_all = false;
+  std::vector<std::string> patterns;
+};
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    if (arguments[i] == "--tsv") {
+      require(++i < arguments.size(), "--tsv needs a file name");
+      options.tsv = arguments[i];
+    } else if (arguments[i] == "--list") {
+      options.list = true;
+    } else if (arguments[i] == "--verify-all") {
+      options.verify_all = true;
+    } else {
+      require(!arguments[i].starts_with("--"), "there is no option ", arguments[i], "; see --help");
+      options.patterns.push_back(arguments[i]);
+    }
+  }
+  return options;
+}
+
+std::vector<check::Row> read_targets() {
+  const std::vector<std::string> lines = split(kTargets, '\n');
+  std::vector<check::Row> rows;
+  for (size_t i = 1; i < lines.size(); ++i) {
+    if (!lines[i].empty()) rows.emplace_back(lines[0], lines[i]);
+  }
+  return rows;
+}
+
+const Suite& suite_of(const std::string& name) {
+  const auto suite = std::ranges::find(suites(), split(name, '/')[0], &Suite::kind);
+  require(suite != suites().end(), "'", name, "' is no kind of case; see --help");
+  return *suite;
+}
+
+std::vector<std::string> expand(std::string pattern, const std::vector<std::string>& listed) {
+  if (pattern.ends_with('/')) pattern.pop_back();
+  std::vector<std::string> names;
+  for (const std::string& name : listed) {
+    if (fnmatch(pattern.c_str(), name.c_str(), FNM_LEADING_DIR) == 0) names.push_back(name);
+  }
+  if (!names.empty()) return names;
+  require(pattern.find_first_of("*?[") == std::string::npos, "no case matches '", pattern, "'");
+  suite_of(pattern);
+  if (split(pattern, '/').size() == 3) return {pattern + "/fwd", pattern + "/inv"};
+  return {pattern};
+}
+
+std::vector<std::string> select_cases(const std::vector<std::string>& patterns) {
+  std::vector<std::string> listed;
+  for (const check::Row& row : read_targets()) listed.push_back(row.text("case"));
+  if (patterns.empty()) return listed;
+  for (const Suite& suite : suites()) listed.insert(listed.end(), suite.cases.begin(), suite.cases.end());
+  std::vector<std::string> selected;
+  for (const std::string& pattern : patterns) {
+    for (const std::string& name : expand(pattern, listed)) {
+      if (std::ranges::count(selected, name) == 0) selected.push_back(name);
+    }
+  }
+  return selected;
+}
+
+std::string figure(double value, int decimals = 2) {
+  std::ostringstream text;
+  text << std::fixed << std::setprecision(decimals) << value;
+  return value > 0 ? text.str() : "-";
+}
+
+std::string ratio(double above, double below) { return figure(below > 0 ? above / below : 0); }
+
+// The terminal has the columns that have a width.
+struct Column {
+  const char* name;
+  int width;
+};
+constexpr Column kColumns[] = {{"case", 31},      {"us", 10},       {"floor_us", 10}, {"/floor", 8},
+                               {"target_us", 11}, {"/target", 9},   {"peer", 10},     {"peer_us", 10},
+                               {"speedup", 9},    {"Gbutterfly/s", 14}, {"note", 1},  {"device", 0}};
+
+std::vector<std::string> cells(const std::string& name, Result result, const Bench& bench) {
+  double target_us = 0;
+  for (const check::Row& row : read_targets()) {
+    if (row.text("case") != name || !bench.on_gpu()) continue;
+    target_us = std::stod(row.text("target_us"));
+    if (row.text("best_peer") == "-") continue;
+    result.peer = row.text("best_peer");
+    result.peer_us = std::stod(row.text("peer_us"));
+  }
+  return {name,
+          figure(result.us),
+          figure(result.floor_us),
+          ratio(result.us, result.floor_us),
+          figure(target_us, 1),
+          ratio(result.us, target_us),
+          result.peer.empty() ? "-" : result.peer,
+          figure(result.peer_us, 1),
+          ratio(result.peer_us, result.us),
+          ratio(result.butterflies / 1e3, result.us),
+          result.note,
+          bench.device_name()};
+}
+
+void write_row(const std::vector<std::string>& row, std::ostream& tsv) {
+  for (size_t i = 0; i < row.size(); ++i) {
+    tsv << row[i] << (i + 1 < row.size() ? '\t' : '\n');
+    if (kColumns[i].width == 0 || row[i].empty()) continue;
+    std::cout << (i == 0 ? std::left : std::right) << std::setw(kColumns[i].width)
+              << (kColumns[i].width == 1 ? "  " + row[i] : row[i]);
+  }
+  tsv.flush();
+  std::cout << '\n' << std::flush;
+}
+
+int run(const Options& options) {
+  const auto start = std::chrono::steady_clock::now();
+  const std::vector<std::string> names = select_cases(options.patterns);
+  if (options.list) {
+    for (const std::string& name : names) std::cout << name << '\n';
+    return 0;
+  }
+  const char* devices = std::getenv("MGPU_DEVICES");
+  Bench bench(devices != nullptr && *devices != '\0' ? devices : "auto", options.verify_all);
+  std::ofstream tsv(options.tsv.empty() ? "/dev/null" : options.tsv);
+  require(tsv.is_open(), "cannot write ", options.tsv);
+
+  std::cout << bench.device_name() << '\n';
+  std::vector<std::string> header;
+  for (const Column& column : kColumns) header.emplace_back(column.name);
+  write_row(header, tsv);
+  size_t failed = 0;
+  for (const std::string& name : names) {
+    try {
+      write_row(cells(name, suite_of(name).run(bench, split(name, '/')), bench), tsv);
+    } catch (const std::exception& error) {
+      std::cout << name << ": FAILED: " << error.what() << '\n' << std::flush;
+      ++failed;
+    }
+  }
+  require(tsv.good(), "cannot write ", options.tsv);
+  const std::chrono::duration<double> elapsed = std::chrono::steady_clock::now() - start;
+  std::cout << bench.ceilings() << names.size() - failed << " verified and timed, " << failed
+            << " failed, in " << figure(elapsed.count(), 1) << " s\n";
+  return failed == 0 ? 0 : 1;
+}
+
+}  // namespace
+}  // namespace mgpu::bench
+
+int main(int argc, char** argv) try {
+  const std::vector<std::string> arguments(argv + 1, argv + argc);
+  if (std::ranges::count(arguments, "--help") == 0) {
+    return mgpu::bench::run(mgpu::bench::parse_options(arguments));
+  }
+  std::cout << mgpu::bench::kUsage;
+  for (const auto& suite : mgpu::bench::suites()) std::cout << "  " << suite.usage << '\n';
+  return 0;
+} catch (const std::exception& error) {
+  std::cerr << "mgpu-bench: " << error.what() << '\n';
+  return 2;
+}

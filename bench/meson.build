@@ -1,0 +1,25 @@
+# A file for each suite.
+suite_sources = files(
+  'ntt_suite.cpp',
+  'cpu_suite.cpp',
+)
+
+# The tests check this against wrong results.
+verify_library = static_library('verify', 'verify.cpp', include_directories: private_include)
+
+configure_file(
+  input: 'targets.hpp.in',
+  output: 'targets.hpp',
+  configuration: {'targets': import('fs').read('targets.tsv')},
+)
+
+executable(
+  'mgpu-bench',
+  files('bench.cpp', 'main.cpp', 'primes.cpp', 'suite.cpp'),
+  suite_sources,
+  have_cuda ? 'kernels.cu' : [],
+  link_with: [verify_library, checker_library],
+  dependencies: [program_dep, cuda_runtime],
+  link_language: 'cpp',
+  build_rpath: '$ORIGIN',
+)

@@ -1,0 +1,255 @@
+#include "bench/verify.hpp"
+
+#include <atomic>
+#include <future>
+#include <thread>
+
+#include "bench/data.hpp"
+#include "math/error.hpp"
+
+namespace mgpu::bench {
+namespace {
+
+using check::Words;
+
+constexpr u32 kLogChunk = 14;  // the elements that a thread takes at a time
+
+// Residues in Montgomery form. Data is taken to be in that form already, which scales both sides
+// of a linear identity alike.
+template <size_t W>
+class Residues {
+ public:
+  using T = Words<W>;
+
+  explicit Residues(const u64* modulus) {
+    std::copy_n(modulus, W, q_.begin());
+    for (int i = 0; i < 6; ++i) inverse_ *= 2 + q_[0] * inverse_;
+    one_ = from({1});
+  }
+
+  [[nodiscard]] const T& q() const { return q_; }
+  [[nodiscard]] const T& one() const { return one_; }
+
+  [[nodiscard]] T from(T value) const {
+    for (size_t bit = 0; bit < 64 * W; ++bit) value = add(value, value);
+    return value;
+  }
+
+  [[nodiscard]] T add(T a, const T& b) const {
+    const bool carry = check::add_to(a, b);
+    return reduce(a, carry);
+  }
+
+  [[nodiscard]] T subtract(T a, const T& b) const {
+    const bool borrow = check::subtract_from(a, b);
+    check::add_to(a, q_if(borrow));
+    return a;
+  }
+
+  [[nodiscard]] T multiply(const T& a, const T& b) const {
+    T sum{};
+    u128 high = 0;
+    for (const u64 word : b) {
+      high += add_product(sum, a, word);
+      high += add_product(sum, q_, sum[0] * inverse_);
+      for (size_t i = 1; i < W; ++i) sum[i - 1] = sum[i];
+      sum[W - 1] = static_cast<u64>(high);
+      high >>= 64;
+    }
+    return reduce(sum, high != 0);
+  }
+
+  [[nodiscard]] T power(T base, u64 exponent) const {
+    T result = one_;
+    for (; exponent != 0; exponent >>= 1, base = multiply(base, base)) {
+      if (exponent & 1) result = multiply(result, base);
+    }
+    return result;
+  }
+
+ private:
+  static u64 add_product(T& sum, const T& a, u64 factor) {
+    u128 column = 0;
+    for (size_t i = 0; i < W; ++i) {
+      column = (column >> 64) + u128{a[i]} * factor + sum[i];
+      sum[i] = static_cast<u64>(column);
+    }
+    return static_cast<u64>(column >> 64);
+  }
+
+  // Without a branch, which random data would miss half of the time.
+  [[nodiscard]] T q_if(bool condition) const {
+    T masked = q_;
+    for (u64& word : masked) word &= 0 - u64{condition};
+    return masked;
+  }
+
+  [[nodiscard]] T reduce(T value, bool carry) const {
+    const bool borrow = check::subtract_from(value, q_);
+    check::add_to(value, q_if(borrow != carry));
+    return value;
+  }
+
+  T q_{};
+  T one_{};
+  u64 inverse_ = 1;  // -1/q mod 2^64
+};
+
+template <size_t W>
+class Verifier : Residues<W> {
+  using T = Words<W>;
+  using Base = Residues<W>;
+  using Base::add, Base::subtract, Base::multiply, Base::power, Base::from, Base::one, Base::q;
+
+ public:
+  explicit Verifier(const Domain& domain)
+      : Base(domain.modulus),
+        domain_(domain),
+        n_(u64{1} << domain.log_n),
+        log_chunk_(std::min(domain.log_n, kLogChunk)) {
+    T root{};
+    std::copy_n(domain.root, W, root.begin());
+    root = from(root);
+    const u64 half_order = domain.negacyclic ? n_ : n_ / 2;
+    require(half_order == 0 || add(power(root, half_order), one()) == T{},
+            "the plan's root does not have the order of the transform");
+    first_point_ = domain.negacyclic ? root : one();
+    ratio_ = domain.negacyclic ? multiply(root, root) : root;
+  }
+
+  // With x^N = c at every point x of the domain, the barycentric formula is
+  //   N c a(z) = (z^N - c) sum A(x) x / (z - x).
+  void transform(const Elements& coefficients, const Elements& evaluations,
+                 bool bit_reversed) const {
+    const T c = power(first_point_, n_);
+    T z{};
+    for (u64 attempt = 0; z == T{} || power(z, n_) == c; ++attempt) {
+      require(attempt < 1000, "the domain leaves no point to test at");
+      z = read({}, ~attempt);
+    }
+    const Fraction sum = barycentric_sum(evaluations, bit_reversed, z);
+    const T left = multiply(multiply(from({n_}), c), evaluate(coefficients, z));
+    require(multiply(left, sum.below) == multiply(subtract(power(z, n_), c), sum.above),
+            "the result is wrong modulo the prime whose low word is ", q()[0]);
+  }
+
+  void product(const Elements& product, const Elements& a, const Elements& b) const {
+    for (const u64 seed : {1, 2}) {
+      const T x = point(check::splitmix64(seed, 1) % n_);
+      require(multiply(evaluate(a, x), evaluate(b, x)) == multiply(evaluate(product, x), {1}),
+              "the product is wrong modulo the prime whose low word is ", q()[0]);
+    }
+  }
+
+ private:
+  struct Fraction {
+    T above;
+    T below;
+  };
+
+  [[nodiscard]] Fraction add(const Fraction& a, const Fraction& b) const {
+    return {add(multiply(a.above, b.below), multiply(b.above, a.below)),
+            multiply(a.below, b.below)};
+  }
+
+  [[nodiscard]] T point(u64 i) const { return multiply(first_point_, power(ratio_, i)); }
+
+  [[nodiscard]] T read(const Elements& elements, u64 i) const {
+    const u64 index = elements.first + i * elements.step;
+    T value{};
+    if (elements.array == nullptr) {
+      for (u32 word = 0; word < W; ++word) value[word] = random_word(index, word, W, q()[W - 1]);
+    } else if (domain_.element_bytes == 4) {
+      value[0] = static_cast<const u32*>(elements.array)[index];
+    } else {
+      std::copy_n(static_cast<const u64*>(elements.array) + index * W, W, value.begin());
+    }
+    require(check::less(value, q()), "element ", i, " is not below its prime");
+    return value;
+  }
+
+  [[nodiscard]] T evaluate(const Elements& coefficients, const T& z) const {
+    std::vector<T> parts(n_ >> log_chunk_);
+    parallel_for(parts.size(), [&](u64 chunk) {
+      const u64 first = chunk << log_chunk_;
+      T value{};
+      for (u64 i = u64{1} << log_chunk_; i-- > 0;) {
+        value = add(multiply(value, z), read(coefficients, first + i));
+      }
+      parts[chunk] = multiply(value, power(z, first));
+    });
+    T sum{};
+    for (const T& part : parts) sum = add(sum, part);
+    return sum;
+  }
+
+  [[nodiscard]] Fraction barycentric_sum(const Elements& evaluations, bool bit_reversed,
+                                         const T& z) const {
+    // In either order, a point is its chunk's first point times a factor for its place there.
+    std::vector<T> factors(u64{1} << log_chunk_, one());
+    for (u64 size = 1; size < factors.size(); size *= 2) {
+      const T step = power(ratio_, bit_reversed ? reverse_bits(size, domain_.log_n) : size);
+      for (u64 i = 0; i < size; ++i) factors[size + i] = multiply(factors[i], step);
+    }
+    std::vector<Fraction> parts(n_ >> log_chunk_);
+    parallel_for(parts.size(), [&](u64 chunk) {
+      const u64 first = chunk << log_chunk_;
+      const T start = point(bit_reversed ? reverse_bits(first, domain_.log_n) : first);
+      Fraction part{{}, one()};
+      for (u64 i = 0; i < factors.size(); ++i) {
+        const T x = multiply(start, factors[i]);
+        part = add(part, {multiply(read(evaluations, first + i), x), subtract(z, x)});
+      }
+      parts[chunk] = part;
+    });
+    Fraction sum{{}, one()};
+    for (const Fraction& part : parts) sum = add(sum, part);
+    return sum;
+  }
+
+  Domain domain_;
+  u64 n_;
+  u32 log_chunk_;
+  T first_point_{};
+  T ratio_{};  // of each point to the one before, in natural order
+};
+
+}  // namespace
+
+void verify_transform(const Domain& domain, const Elements& coefficients,
+                      const Elements& evaluations, bool bit_reversed) {
+  if (domain.element_bytes == 32) {
+    Verifier<4>(domain).transform(coefficients, evaluations, bit_reversed);
+  } else {
+    Verifier<1>(domain).transform(coefficients, evaluations, bit_reversed);
+  }
+}
+
+void verify_product(const Domain& domain, const Elements& product, const Elements& a,
+                    const Elements& b) {
+  if (domain.element_bytes == 32) {
+    Verifier<4>(domain).product(product, a, b);
+  } else {
+    Verifier<1>(domain).product(product, a, b);
+  }
+}
+
+void parallel_for(u64 count, const std::function<void(u64)>& body) {
+  static thread_local bool is_worker = false;
+  static const u64 cores = std::clamp(std::thread::hardware_concurrency(), 1U, 32U);
+  std::atomic<u64> next = 0;
+  const auto work = [&] {
+    for (u64 i = next++; i < count; i = next++) body(i);
+  };
+  if (is_worker || count == 1) return work();
+  std::vector<std::future<void>> workers;
+  while (workers.size() < std::min(count, cores)) {
+    workers.push_back(std::async(std::launch::async, [&] {
+      is_worker = true;
+      work();
+    }));
+  }
+  for (auto& worker : workers) worker.get();
+}
+
+}  // namespace mgpu::bench

@@ -1,0 +1,243 @@
+// Owners for libmgpu's handles. Header-only; C++20. The C headers document what each call does.
+//
+// A failure throws mgpu::Exception. Copies of an owner share its handle, and every owner converts
+// to that handle, so the rest of the C interface reads as in
+//
+//   mgpu::ensure(mgpu_barrier(context, nullptr, MGPU_ALL_WAIT_FOR_ALL, 0, 0));
+#ifndef MGPU_MGPU_HPP
+#define MGPU_MGPU_HPP
+
+#include <mgpu/mgpu.h>
+
+#include <memory>
+#include <span>
+#include <stdexcept>
+#include <type_traits>
+#include <vector>
+
+namespace mgpu {
+inline namespace owners {
+
+class Exception : public std::runtime_error {
+ public:
+  Exception(mgpu_status status, const char* message) : runtime_error(message), status_(status) {}
+  [[nodiscard]] mgpu_status status() const { return status_; }
+
+ private:
+  mgpu_status status_;
+};
+
+inline void ensure(mgpu_status status) {
+  if (status != MGPU_SUCCESS) throw Exception(status, mgpu_last_error());
+}
+
+// Shares ownership of a handle.
+template <class Handle>
+class Owner {
+ public:
+  explicit Owner(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
+
+  // Owns the handle that create(Handle**) makes.
+  template <class Create, class Destroy>
+  Owner(Create create, Destroy destroy) {
+    Handle* handle = nullptr;
+    ensure(create(&handle));
+    handle_.reset(handle, std::move(destroy));
+  }
+
+  [[nodiscard]] Handle* get() const { return handle_.get(); }
+  operator Handle*() const { return get(); }
+
+ protected:
+  std::shared_ptr<Handle> handle_;
+};
+
+class Stream : public Owner<mgpu_stream> {
+ public:
+  using Owner::Owner;
+  Stream(mgpu_context* context, uint32_t device)
+      : Owner([&](auto out) { return mgpu_stream_create(context, out, device); },
+              mgpu_stream_destroy) {}
+
+  static Stream adopt(mgpu_context* context, uint32_t device, void* cuda_stream) {
+    return {[&](auto out) { return mgpu_stream_adopt(context, out, device, cuda_stream); },
+            mgpu_stream_destroy};
+  }
+
+  [[nodiscard]] uint32_t device() const { return mgpu_stream_device(get()); }
+  [[nodiscard]] void* native() const { return mgpu_stream_native(get()); }
+  void wait(mgpu_event* event) const { ensure(mgpu_stream_wait(get(), event)); }
+  void sync() const { ensure(mgpu_stream_sync(get())); }
+};
+
+class Context : public Owner<mgpu_context> {
+ public:
+  explicit Context(const char* devices = nullptr) : Context(mgpu_options{.devices = devices}) {}
+  explicit Context(mgpu_options options)
+      : Owner(
+            [&](auto out) {
+              options.struct_size = sizeof options;
+              return mgpu_init(&options, out);
+            },
+            mgpu_cleanup) {}
+
+  [[nodiscard]] uint32_t device_count() const { return mgpu_device_count(get()); }
+
+  [[nodiscard]] mgpu_device_info device_info(uint32_t device) const {
+    mgpu_device_info info = {.struct_size = sizeof info};
+    ensure(mgpu_device_get_info(get(), &info, device));
+    return info;
+  }
+
+  // The context's own stream, which puts off mgpu_cleanup for as long as it is held.
+  [[nodiscard]] Stream stream(uint32_t device) const {
+    mgpu_stream* own = mgpu_context_stream(get(), device);
+    if (own == nullptr) throw Exception(MGPU_ERROR_INVALID_ARGUMENT, mgpu_last_error());
+    return Stream(std::shared_ptr<mgpu_stream>(handle_, own));
+  }
+
+  void sync(uint32_t device = MGPU_ALL_DEVICES) const { ensure(mgpu_sync(get(), device)); }
+};
+
+class Event : public Owner<mgpu_event> {
+ public:
+  Event(mgpu_context* context, uint32_t device, uint32_t flags = 0)
+      : Owner([&](auto out) { return mgpu_event_create(context, out, device, flags); },
+              mgpu_event_destroy) {}
+
+  void record(mgpu_stream* stream) const { ensure(mgpu_event_record(get(), stream)); }
+  void sync() const { ensure(mgpu_event_sync(get())); }
+
+  [[nodiscard]] double milliseconds_since(mgpu_event* start) const {
+    double milliseconds = 0;
+    ensure(mgpu_event_elapsed(start, get(), &milliseconds));
+    return milliseconds;
+  }
+};
+
+class Graph : public Owner<mgpu_graph> {
+ public:
+  // Captures what enqueue() puts on the streams.
+  template <class Enqueue>
+  Graph(mgpu_context* context, const std::vector<mgpu_stream*>& streams, Enqueue&& enqueue)
+      : Owner([&](auto out) { return mgpu_graph_begin(context, streams.data(), out, count(streams)); },
+              mgpu_graph_destroy) {
+    enqueue();
+    ensure(mgpu_graph_end(get()));
+  }
+
+  void launch(const std::vector<mgpu_stream*>& streams) const {
+    ensure(mgpu_graph_launch(get(), streams.data(), count(streams)));
+  }
+
+ private:
+  static uint32_t count(const std::vector<mgpu_stream*>& streams) {
+    return static_cast<uint32_t>(streams.size());
+  }
+};
+
+// What the two kinds of buffer share.
+template <class T>
+class Array : public Owner<void> {
+  static_assert(std::is_trivially_copyable_v<T>);
+
+ public:
+  [[nodiscard]] T* data() const { return static_cast<T*>(get()); }
+  [[nodiscard]] size_t size() const { return size_; }
+
+ protected:
+  template <class Allocate, class Free>
+  Array(size_t size, Allocate allocate, Free free)
+      : Owner(
+            [&](void** out) {
+              if (size > SIZE_MAX / sizeof(T)) {
+                throw Exception(MGPU_ERROR_INVALID_ARGUMENT, "the buffer's size overflows");
+              }
+              return allocate(out, size * sizeof(T));
+            },
+            std::move(free)),
+        size_(size) {}
+
+ private:
+  size_t size_;
+};
+
+// Memory of a stream's device. It is allocated, copied and freed in that stream's order.
+template <class T>
+class Buffer : public Array<T> {
+ public:
+  Buffer(const Stream& stream, size_t size)
+      : Array<T>(
+            size, [&](void** out, size_t bytes) { return mgpu_alloc(stream, out, bytes); },
+            [stream](void* memory) { mgpu_free(stream, memory); }),
+        stream_(stream) {}
+
+  Buffer(const Stream& stream, std::span<const T> host) : Buffer(stream, host.size()) { upload(host); }
+
+  // These block, and copy from the buffer's start.
+  void upload(std::span<const T> host) const {
+    ensure(mgpu_upload(stream_, this->get(), host.data(), host.size_bytes()));
+  }
+  void download(std::span<T> host) const {
+    ensure(mgpu_download(stream_, host.data(), this->get(), host.size_bytes()));
+  }
+  [[nodiscard]] std::vector<T> download() const {
+    std::vector<T> host(this->size());
+    download(host);
+    return host;
+  }
+
+ private:
+  Stream stream_;
+};
+
+// Pinned host memory.
+template <class T>
+class HostBuffer : public Array<T> {
+ public:
+  HostBuffer(const Context& context, size_t size)
+      : Array<T>(
+            size, [&](void** out, size_t bytes) { return mgpu_host_alloc(context, out, bytes); },
+            [context](void* memory) { mgpu_host_free(context, memory); }) {}
+};
+
+// The structs' struct_size is filled in.
+class NttPlan : public Owner<mgpu_ntt_plan> {
+ public:
+  NttPlan(mgpu_context* context, mgpu_ntt_config config)
+      : Owner(
+            [&](auto out) {
+              config.struct_size = sizeof config;
+              return mgpu_ntt_plan_create(context, &config, out);
+            },
+            mgpu_ntt_plan_destroy) {}
+
+  [[nodiscard]] mgpu_ntt_plan_info info() const {
+    mgpu_ntt_plan_info info = {.struct_size = sizeof info};
+    ensure(mgpu_ntt_plan_get_info(get(), &info));
+    return info;
+  }
+
+  void forward(mgpu_stream* stream, void* out, const void* in, uint64_t batch = 1,
+               mgpu_ntt_options options = {}) const {
+    options.struct_size = sizeof options;
+    ensure(mgpu_ntt_forward(get(), stream, out, in, batch, &options));
+  }
+
+  void inverse(mgpu_stream* stream, void* out, const void* in, uint64_t batch = 1,
+               mgpu_ntt_options options = {}) const {
+    options.struct_size = sizeof options;
+    ensure(mgpu_ntt_inverse(get(), stream, out, in, batch, &options));
+  }
+
+  void multiply(mgpu_stream* stream, void* out, const void* a, const void* b, uint64_t batch = 1,
+                mgpu_ntt_options options = {}) const {
+    options.struct_size = sizeof options;
+    ensure(mgpu_ntt_multiply(get(), stream, out, a, b, batch, &options));
+  }
+};
+
+}  // namespace owners
+}  // namespace mgpu
+
+#endif

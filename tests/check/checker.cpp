@@ -1,0 +1,160 @@
+#include "tests/check/checker.hpp"
+
+#include <charconv>
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+
+#include "math/error.hpp"
+
+namespace mgpu::check {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kUsage = R"(usage: mgpu-check [OPTION...] FILE...
+
+Runs vector files, or every one in a folder, through the C ABI.
+
+  --devices LIST   the devices; the default is MGPU_DEVICES, else auto
+  --max-log-n L    skip the rows of more than 2^L points
+)";
+
+struct Options {
+  std::string devices = "auto";
+  u32 max_log_n = 32;
+  std::vector<std::string> files;
+};
+
+std::vector<Format>& formats() {
+  static std::vector<Format> all;
+  return all;
+}
+
+u32 parse_count(const std::string& option, const std::string& text) {
+  u32 value = 0;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  require(error == std::errc() && *end == '\0', option, " takes a number, not '", text, "'");
+  return value;
+}
+
+void add_files(std::vector<std::string>& files, const std::string& path) {
+  if (!fs::is_directory(path)) return files.push_back(path);
+  std::vector<std::string> found;
+  for (const auto& entry : fs::directory_iterator(path)) {
+    const fs::path extension = entry.path().extension();
+    if (extension == ".tsv" || extension == ".bin") found.push_back(entry.path());
+  }
+  require(!found.empty(), "the folder ", path, " has no .tsv or .bin file");
+  std::ranges::sort(found);
+  files.insert(files.end(), found.begin(), found.end());
+}
+
+Options parse_options(const std::vector<std::string>& arguments) {
+  Options options;
+  const char* devices = std::getenv("MGPU_DEVICES");
+  if (devices != nullptr && *devices != '\0') options.devices = devices;
+  for (size_t i = 0; i < arguments.size(); ++i) {
+    const std::string& argument = arguments[i];
+    const auto value = [&] {
+      require(++i < arguments.size(), argument, " needs a value");
+      return arguments[i];
+    };
+    if (argument == "--devices") {
+      options.devices = value();
+    } else if (argument == "--max-log-n") {
+      options.max_log_n = parse_count(argument, value());
+    } else {
+      require(!argument.starts_with("--"), "there is no option ", argument, "; see --help");
+      add_files(options.files, argument);
+    }
+  }
+  require(!options.files.empty(), "name at least one vector file; see --help");
+  return options;
+}
+
+std::string read_file(const std::string& path) {
+  const std::ifstream file(path, std::ios::binary);
+  require(file.is_open(), "the file cannot be opened");
+  std::ostringstream contents;
+  require(!(contents << file.rdbuf()).fail(), "the file is empty");
+  return contents.str();
+}
+
+void check_table(Checker& checker, const std::string& path, std::string contents, u32 max_log_n) {
+  std::erase(contents, '\r');
+  const std::vector<std::string> lines = split(contents, '\n');
+  const auto format = std::ranges::find(formats(), lines[0], &Format::header);
+  require(format != formats().end() && !lines[0].empty(),
+          "the first line is not the header of a known kind of vector file");
+  require(std::ranges::count(lines, "") + 1 < std::ssize(lines), "the file has no rows");
+  for (size_t i = 1; i < lines.size(); ++i) {
+    if (lines[i].empty()) continue;
+    checker.run(path + ":" + std::to_string(i + 1), [&] {
+      const Row row(lines[0], lines[i]);
+      if (row.log_n() > max_log_n) throw Skipped();
+      format->check_row(checker, row);
+    });
+  }
+}
+
+void check_file(Checker& checker, const std::string& path, u32 max_log_n) {
+  const std::string contents = read_file(path);
+  for (const Format& format : formats()) {
+    if (format.check_file != nullptr && path.ends_with(format.extension)) {
+      return format.check_file(checker, path, contents);
+    }
+  }
+  check_table(checker, path, contents, max_log_n);
+}
+
+}  // namespace
+
+Register::Register(const Format& format) { formats().push_back(format); }
+
+void Checker::run(const std::string& where, const std::function<void()>& check) {
+  try {
+    check();
+    ++passed_;
+  } catch (const Skipped&) {
+    ++skipped_;
+  } catch (const std::exception& error) {
+    count_failure(where, error);
+  }
+}
+
+void Checker::count_failure(const std::string& where, const std::exception& error) {
+  ++failed_;
+  log_ << where << ": FAILED: " << error.what() << '\n' << std::flush;
+}
+
+bool Checker::report() const {
+  log_ << passed_ << " passed, " << failed_ << " failed, " << skipped_ << " skipped\n";
+  return failed_ == 0;
+}
+
+int run_checker(const std::vector<std::string>& arguments, std::ostream& log) try {
+  if (std::ranges::count(arguments, "--help") != 0) {
+    log << kUsage;
+    return 0;
+  }
+  const Options options = parse_options(arguments);
+  Checker checker(options.devices, log);
+  for (u32 device = 0; device < checker.context().device_count(); ++device) {
+    log << "device " << device << ": " << checker.context().device_info(device).name << '\n';
+  }
+  for (const std::string& path : options.files) {
+    log << path << '\n' << std::flush;
+    try {
+      check_file(checker, path, options.max_log_n);
+    } catch (const std::exception& error) {
+      checker.count_failure(path, error);
+    }
+  }
+  return checker.report() ? 0 : 1;
+} catch (const std::exception& error) {
+  log << "mgpu-check: " << error.what() << "\n0 passed, 1 failed, 0 skipped\n";
+  return 2;
+}
+
+}  // namespace mgpu::check

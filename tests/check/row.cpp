@@ -1,0 +1,158 @@
+#include "tests/check/row.hpp"
+
+#include <charconv>
+#include <iomanip>
+
+#include "math/error.hpp"
+
+namespace mgpu::check {
+namespace {
+
+Words<4> parse(std::string_view column, std::string_view text) {
+  const int base = text.starts_with("0x") || text.starts_with("0X") ? 16 : 10;
+  const std::string_view digits = text.substr(base == 16 ? 2 : 0);
+  require(!digits.empty(), column, " is '", text, "', which is not a number");
+  Words<4> value{};
+  for (const char& character : digits) {
+    u64 carry = 0;
+    require(std::from_chars(&character, &character + 1, carry, base).ec == std::errc(), column,
+            " is '", text, "', which is not a number");
+    for (u64& word : value) {
+      const u128 sum = u128{word} * base + carry;
+      word = static_cast<u64>(sum);
+      carry = static_cast<u64>(sum >> 64);
+    }
+    require(carry == 0, column, " is ", text, ", which has more than 256 bits");
+  }
+  return value;
+}
+
+u64 parse_word(std::string_view column, std::string_view text) {
+  const Words<4> value = parse(column, text);
+  require(value == Words<4>{value[0]}, column, " is ", text, ", which has more than 64 bits");
+  return value[0];
+}
+
+std::string print(const Words<4>& value) {
+  if (value == Words<4>{value[0]}) return std::to_string(value[0]);
+  std::ostringstream text;
+  text << "0x" << std::hex << std::setfill('0');
+  for (size_t i = value.size(); i-- > 0;) text << std::setw(16) << value[i];
+  return text.str();
+}
+
+u64 fnv1a(std::span<const u64> words) {
+  u64 hash = 0xcbf29ce484222325;
+  for (const u64 word : words) {
+    for (int shift = 0; shift < 64; shift += 8) hash = (hash ^ (word >> shift & 0xff)) * 0x100000001b3;
+  }
+  return hash;
+}
+
+}  // namespace
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> parts(1);
+  for (const char character : text) {
+    if (character == separator) {
+      parts.emplace_back();
+    } else {
+      parts.back() += character;
+    }
+  }
+  return parts;
+}
+
+Row::Row(std::string_view header, std::string_view line)
+    : columns_(split(header, '\t')), values_(split(line, '\t')) {
+  require(values_.size() == columns_.size(), "the row has ", values_.size(),
+          " columns, and the header ", columns_.size());
+}
+
+bool Row::has(std::string_view column) const { return std::ranges::count(columns_, column) != 0; }
+
+const std::string& Row::text(std::string_view column) const {
+  require(has(column), "there is no column '", column, "'");
+  return values_[std::ranges::find(columns_, column) - columns_.begin()];
+}
+
+u64 Row::number(std::string_view column) const { return parse_word(column, text(column)); }
+
+Words<4> Row::wide_number(std::string_view column) const { return parse(column, text(column)); }
+
+Words<4> Row::residue(std::string_view column, const Words<4>& q) const {
+  const Words<4> value = wide_number(column);
+  require(less(value, q), column, " is ", text(column), ", which is not below the modulus");
+  return value;
+}
+
+std::vector<u64> Row::numbers(std::string_view column) const {
+  std::vector<u64> values;
+  for (const auto& part : split(text(column), ',')) values.push_back(parse_word(column, part));
+  return values;
+}
+
+u32 Row::choice(std::string_view column, std::initializer_list<std::string_view> choices) const {
+  const auto* found = std::ranges::find(choices, text(column));
+  std::string known;
+  for (const std::string_view name : choices) known.append(" ").append(name);
+  require(found != choices.end(), column, " is '", text(column), "', which is none of:", known);
+  return static_cast<u32>(found - choices.begin());
+}
+
+u32 Row::log_n() const {
+  const u64 value = number("log_n");
+  require(value <= 32, "log_n is ", value, ", which is above 32");
+  return static_cast<u32>(value);
+}
+
+void Row::expect(std::span<const u64> output, std::string_view method, u32 element_words) const {
+  for (size_t i = 0; i < 4; ++i) {
+    const std::string column = std::string("out").append(std::to_string(i));
+    Words<4> element{};
+    if (i * element_words < output.size()) {
+      std::ranges::copy(output.subspan(i * element_words, element_words), element.begin());
+    }
+    require(element == wide_number(column), method, ": ", column, " is ", print(element), ", not ",
+            text(column));
+  }
+  const u64 digest = fnv1a(output);
+  require(digest == number("digest"), method, ": the digest is 0x", std::hex, digest, ", not ",
+          text("digest"));
+}
+
+Input::Input(const Row& row)
+    : n_(u64{1} << row.log_n()),
+      all_maximal_((row.has("qs") && row.has("roots")
+                        ? row.choice("input", {"max", "rand", "half"})
+                        : row.choice("input", {"max", "rand"})) == 0),
+      seed_(all_maximal_ ? 0 : row.number("seed")) {}
+
+std::vector<u64> Input::draw(u64 q) {
+  require(q > 1, "the modulus is ", q);
+  std::vector<u64> elements(n_);
+  for (u64& element : elements) element = all_maximal_ ? q - 1 : next() % q;
+  return elements;
+}
+
+std::vector<u64> Input::draw(const Words<4>& q) {
+  Words<4> maximal = q;
+  require(!subtract_from(maximal, {1}), "the modulus is 0");
+  std::vector<u64> words(4 * n_);
+  for (u64 i = 0; i < n_; ++i) {
+    std::ranges::copy(all_maximal_ ? maximal : remainder<4>({next(), next(), next(), next()}, q),
+                      &words[4 * i]);
+  }
+  return words;
+}
+
+std::vector<u64> Input::draw_limbs(std::span<const u64> primes) {
+  std::vector<u64> limbs;
+  for (const u64 q : primes) {
+    const std::vector<u64> limb = draw(q);
+    limbs.insert(limbs.end(), limb.begin(), limb.end());
+  }
+  return limbs;
+}
+
+}  // namespace mgpu::check
