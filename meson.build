@@ -91,7 +91,8 @@ library = shared_library(
   'mgpu',
   link_whole: internal_library,
   dependencies: library_dependencies,
-  link_args: '-Wl,--version-script=' + export_map.full_path(),
+  # Handles that are never destroyed have threads, whose code dlclose must not take away.
+  link_args: ['-Wl,--version-script=' + export_map.full_path(), '-Wl,-z,nodelete'],
   link_depends: export_map,
   link_language: 'cpp',
   version: meson.project_version(),

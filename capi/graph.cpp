@@ -31,8 +31,8 @@ std::vector<StreamLease> leases_of(const Context& context, mgpu_stream* const* s
 
 }  // namespace
 
-mgpu_status mgpu_graph_begin(mgpu_context* context, mgpu_stream* const* streams, mgpu_graph** graph,
-                             uint32_t stream_count) {
+mgpu_status mgpu_graph_begin(mgpu_context* context, mgpu_stream* const* streams,
+                             uint32_t stream_count, mgpu_graph** graph) {
   return guarded([&] {
     std::vector<StreamLease> leases = leases_of(context_of(context), streams, stream_count);
     mgpu_graph*& result = deref(graph, "graph");

@@ -30,7 +30,7 @@ mgpu_stream* mgpu_context_stream(mgpu_context* context, uint32_t device) {
   return stream;
 }
 
-mgpu_status mgpu_stream_create(mgpu_context* context, mgpu_stream** stream, uint32_t device) {
+mgpu_status mgpu_stream_create(mgpu_context* context, uint32_t device, mgpu_stream** stream) {
   return guarded([&] {
     Resources& resources = context_of(context).device(device).resources();
     mgpu_stream*& result = deref(stream, "stream");
@@ -38,8 +38,8 @@ mgpu_status mgpu_stream_create(mgpu_context* context, mgpu_stream** stream, uint
   });
 }
 
-mgpu_status mgpu_stream_adopt(mgpu_context* context, mgpu_stream** stream, uint32_t device,
-                              void* cuda_stream) {
+mgpu_status mgpu_stream_adopt(mgpu_context* context, uint32_t device, void* cuda_stream,
+                              mgpu_stream** stream) {
   return guarded([&] {
     Resources& resources = context_of(context).device(device).resources();
     mgpu_stream*& result = deref(stream, "stream");
@@ -78,8 +78,8 @@ mgpu_status mgpu_stream_get_library_handle(mgpu_stream* stream, void** handle, u
   });
 }
 
-mgpu_status mgpu_event_create(mgpu_context* context, mgpu_event** event, uint32_t device,
-                              uint32_t flags) {
+mgpu_status mgpu_event_create(mgpu_context* context, uint32_t device, uint32_t flags,
+                              mgpu_event** event) {
   return guarded([&] {
     Resources& resources = context_of(context).device(device).resources();
     require_flags(flags, MGPU_EVENT_TIMING, "flags");

@@ -2,8 +2,9 @@
  *
  * Errors     A function returns MGPU_SUCCESS or a status below; mgpu_last_error then says why.
  *            A call that is refused has queued nothing and written nothing.
- * Arguments  Handles come first, then outputs, then inputs. No pointer may be NULL unless its
- *            function says so. Structs and arrays of pointers are copied before a call returns.
+ * Arguments  Handles come first, then outputs, then inputs; a new handle comes last. No pointer may
+ *            be NULL unless its function says so. Structs and arrays of pointers are copied before
+ *            a call returns.
  * Structs    Set `struct_size` to the struct's sizeof; every other field has a default at zero.
  * Timing     An "enqueuing" function returns once its work is queued on a stream, and can be
  *            captured in a graph. A "blocking" function returns when its work is done.

@@ -21,7 +21,7 @@ typedef struct mgpu_graph mgpu_graph;
 /* From now on, what any thread queues on the streams goes into the graph instead of running. On a
  * GPU, that includes the caller's own kernels. */
 MGPU_API mgpu_status mgpu_graph_begin(mgpu_context* context, mgpu_stream* const* streams,
-                                      mgpu_graph** graph, uint32_t stream_count);
+                                      uint32_t stream_count, mgpu_graph** graph);
 
 /* Blocking. Ends the capture, even if it fails, and makes the graph ready to launch. */
 MGPU_API mgpu_status mgpu_graph_end(mgpu_graph* graph);

@@ -56,11 +56,11 @@ class Stream : public Owner<mgpu_stream> {
  public:
   using Owner::Owner;
   Stream(mgpu_context* context, uint32_t device)
-      : Owner([&](auto out) { return mgpu_stream_create(context, out, device); },
+      : Owner([&](auto out) { return mgpu_stream_create(context, device, out); },
               mgpu_stream_destroy) {}
 
   static Stream adopt(mgpu_context* context, uint32_t device, void* cuda_stream) {
-    return {[&](auto out) { return mgpu_stream_adopt(context, out, device, cuda_stream); },
+    return {[&](auto out) { return mgpu_stream_adopt(context, device, cuda_stream, out); },
             mgpu_stream_destroy};
   }
 
@@ -102,7 +102,7 @@ class Context : public Owner<mgpu_context> {
 class Event : public Owner<mgpu_event> {
  public:
   Event(mgpu_context* context, uint32_t device, uint32_t flags = 0)
-      : Owner([&](auto out) { return mgpu_event_create(context, out, device, flags); },
+      : Owner([&](auto out) { return mgpu_event_create(context, device, flags, out); },
               mgpu_event_destroy) {}
 
   void record(mgpu_stream* stream) const { ensure(mgpu_event_record(get(), stream)); }
@@ -120,7 +120,7 @@ class Graph : public Owner<mgpu_graph> {
   // Captures what enqueue() puts on the streams.
   template <class Enqueue>
   Graph(mgpu_context* context, const std::vector<mgpu_stream*>& streams, Enqueue&& enqueue)
-      : Owner([&](auto out) { return mgpu_graph_begin(context, streams.data(), out, count(streams)); },
+      : Owner([&](auto out) { return mgpu_graph_begin(context, streams.data(), count(streams), out); },
               mgpu_graph_destroy) {
     enqueue();
     ensure(mgpu_graph_end(get()));

@@ -13,13 +13,13 @@ extern "C" {
  * NULL if an argument is wrong. */
 MGPU_API mgpu_stream* mgpu_context_stream(mgpu_context* context, uint32_t device);
 
-MGPU_API mgpu_status mgpu_stream_create(mgpu_context* context, mgpu_stream** stream,
-                                        uint32_t device);
+MGPU_API mgpu_status mgpu_stream_create(mgpu_context* context, uint32_t device,
+                                        mgpu_stream** stream);
 
 /* Wraps a cudaStream_t of the device's GPU; NULL is the legacy default stream. It stays the
  * caller's, and must exist during every call that is given `stream`. */
-MGPU_API mgpu_status mgpu_stream_adopt(mgpu_context* context, mgpu_stream** stream, uint32_t device,
-                                       void* cuda_stream);
+MGPU_API mgpu_status mgpu_stream_adopt(mgpu_context* context, uint32_t device, void* cuda_stream,
+                                       mgpu_stream** stream);
 
 /* Queued work still runs, but what its kernels report is dropped. */
 MGPU_API void mgpu_stream_destroy(mgpu_stream* stream);
@@ -54,8 +54,8 @@ typedef struct mgpu_event mgpu_event;
 /* Flags of an event. */
 enum { MGPU_EVENT_TIMING = 1 /* for mgpu_event_elapsed; slower to record and to wait for */ };
 
-MGPU_API mgpu_status mgpu_event_create(mgpu_context* context, mgpu_event** event, uint32_t device,
-                                       uint32_t flags);
+MGPU_API mgpu_status mgpu_event_create(mgpu_context* context, uint32_t device, uint32_t flags,
+                                       mgpu_event** event);
 
 /* Waits that are already queued still hold. */
 MGPU_API void mgpu_event_destroy(mgpu_event* event);

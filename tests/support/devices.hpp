@@ -2,7 +2,7 @@
 //
 //   TEST_CASE("...") {
 //     const test::TestContext context(test::each_backend(), 3);
-//     none test::DeviceArray<u64> data(context.stream(0), values);
+//     const test::DeviceArray<u64> data(context.stream(0), values);
 //     REQUIRE_OK(mgpu_memset(context.stream(0), data.get(), 0, data.bytes()));
 //     CHECK(data.download() == expected);
 //   }
@@ -61,7 +61,7 @@ class TestContext {
   std::unique_ptr<mgpu_context, decltype(&mgpu_cleanup)> handle_;
 };
 
-// Owns any handle: `Owned<mgpu_event, mgpu_event_destroy> e; mgpu_event_create(c, e.out(), 0, 0);`
+// Owns any handle: `Owned<mgpu_event, mgpu_event_destroy> e; mgpu_event_create(c, 0, 0, e.out());`
 template <class Handle, void (*kDestroy)(Handle*)>
 class Owned {
  public:
