@@ -2,9 +2,11 @@
 #ifndef MGPU_MGPU_H
 #define MGPU_MGPU_H
 
+#include <mgpu/cluster.h>
 #include <mgpu/collective.h>
 #include <mgpu/context.h>
 #include <mgpu/core.h>
+#include <mgpu/distributed.h>
 #include <mgpu/graph.h>
 #include <mgpu/memory.h>
 #include <mgpu/ntt.h>
