@@ -113,6 +113,14 @@ import('pkgconfig').generate(
 subdir('cmake')
 
 if not meson.is_subproject()
+  # The checker and the benchmark use the library as any program does, through its C ABI.
+  program_dep = declare_dependency(
+    link_with: library,
+    include_directories: private_include,
+    dependencies: threads,
+  )
+  subdir('tests/check')
+  subdir('bench')
   subdir('tests')
 endif
 

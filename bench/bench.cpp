@@ -27,7 +27,6 @@ constexpr Method kMethods[] = {
     {Arithmetic::kMontgomery32, "32-bit Montgomery", 4, 31, 32},
     {Arithmetic::kDouble50, "50-bit FP64", 8, 0, 50},
     {Arithmetic::kShoup60, "60-bit Shoup", 8, 0, 60},
-    {Arithmetic::kShoup61, "61-bit Shoup", 8, 61, 61},
     {Arithmetic::kShoup62, "62-bit Shoup", 8, 61, 62},
     {Arithmetic::kShoup63, "63-bit Shoup", 8, 63, 63},
     {Arithmetic::kMontgomery64, "64-bit Montgomery", 8, 63, 64},
@@ -92,7 +91,8 @@ void Bench::fill(const Context& context, const Stream& stream, void* array, u64 
 }
 
 std::vector<u64> Bench::sample(u64 count) const {
-  if (count > 3 && !verify_all_) return {0, 1 + check::splitmix64(count, 1) % (count - 2), count - 1};
+  if (count > 3 && !verify_all_)
+    return {0, 1 + check::splitmix64(count, 1) % (count - 2), count - 1};
   std::vector<u64> all(count);
   for (u64 i = 0; i < count; ++i) all[i] = i;
   return all;
@@ -137,7 +137,8 @@ double Bench::floor_us(double bytes, double butterflies, const mgpu_ntt_plan_inf
         double& rate = butterflies_per_us_[method.arithmetic];
         if (rate == 0) {
           double count = 0;
-          const double us = time_us([&] { count = launch_butterflies(cuda, memory, method.arithmetic); });
+          const double us =
+              time_us([&] { count = launch_butterflies(cuda, memory, method.arithmetic); });
           rate = count / us;
         }
         best_rate = std::max(best_rate, rate);

@@ -43,8 +43,11 @@ class Bench {
   [[nodiscard]] std::vector<u64> sample(u64 count) const;
 
   // The median time of the work that `enqueue` puts on the stream.
-  double time_us(const Context& context, const Stream& stream, const std::function<void()>& enqueue) const;
-  double time_us(const std::function<void()>& enqueue) const { return time_us(context_, stream_, enqueue); }
+  double time_us(const Context& context, const Stream& stream,
+                 const std::function<void()>& enqueue) const;
+  double time_us(const std::function<void()>& enqueue) const {
+    return time_us(context_, stream_, enqueue);
+  }
 
   // The time that a GPU needs at least to read and write `bytes`, to run `butterflies` for each
   // prime of the plan, and to start a kernel: whichever is longest. It is 0 on a CPU.

@@ -19,7 +19,8 @@ class OneCore {
   OneCore() {
     cpu_set_t one{};
     CPU_SET(sched_getcpu(), &one);
-    require(sched_getaffinity(0, sizeof all_, &all_) == 0 && sched_setaffinity(0, sizeof one, &one) == 0,
+    require(sched_getaffinity(0, sizeof all_, &all_) == 0 &&
+                sched_setaffinity(0, sizeof one, &one) == 0,
             "this thread cannot be confined to one core");
   }
   OneCore(const OneCore&) = delete;
@@ -82,14 +83,15 @@ Result run_case(Bench& /*bench*/, const Name& name) {
 
   const u64 batch = std::max<u64>(kElementsPerCall >> log_n, 1);
   std::vector<u64> data(batch << log_n);
-  const std::function<void()> contenders[] = {
-      [&] {
-        plan.forward(stream, data.data(), data.data(), batch);
-        stream.sync();
-      },
-      [&] {
-        for (u64 i = 0; i < batch; ++i) harvey.forward(&data[i << log_n]);
-      }};
+  const std::function<void()> contenders[] = {[&] {
+                                                plan.forward(stream, data.data(), data.data(),
+                                                             batch);
+                                                stream.sync();
+                                              },
+                                              [&] {
+                                                for (u64 i = 0; i < batch; ++i)
+                                                  harvey.forward(&data[i << log_n]);
+                                              }};
   for (const auto& transform : contenders) {
     Bench::fill(context, stream, data.data(), data.size(), random_data(info));
     transform();

@@ -1,9 +1,7 @@
 #include <cuda_runtime.h>
 
 #include "bench/kernels.hpp"
-#include "math/butterfly/exact.hpp"
-#include "math/butterfly/fp64.hpp"
-#include "math/butterfly/shoup.hpp"
+#include "math/butterfly/arithmetic.hpp"
 #include "math/error.hpp"
 
 namespace mgpu::bench {
@@ -62,7 +60,8 @@ __global__ void __launch_bounds__(kThreads) butterflies(const A arithmetic, void
       const int distance = kValues >> (stage + 1);
       MGPU_UNROLL
       for (int i = 0; i < kValues; ++i) {
-        if ((i & distance) == 0) arithmetic.forward(values[i], values[i + distance], twiddles[stage]);
+        if ((i & distance) == 0)
+          arithmetic.forward(values[i], values[i + distance], twiddles[stage]);
       }
     }
   }
@@ -72,7 +71,8 @@ __global__ void __launch_bounds__(kThreads) butterflies(const A arithmetic, void
 template <class A, int kBound>
 double run_butterflies(CudaStream stream, void* memory, const typename A::Word& modulus) {
   int multiprocessors = 0;
-  check_cuda(cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, stream.ordinal));
+  check_cuda(
+      cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, stream.ordinal));
   const u64 blocks = u64{kBlocksPerMultiprocessor} * multiprocessors;
   launch(stream, butterflies<A, kBound>, blocks, A(modulus), memory);
   return static_cast<double>(blocks * kThreads * kRounds * kStages<A> << (kStages<A> - 1));
@@ -95,29 +95,27 @@ void launch_pass(CudaStream stream, void* memory, u64 bytes) {
 double launch_butterflies(CudaStream stream, void* memory, Arithmetic arithmetic) {
   switch (arithmetic) {
     case Arithmetic::kShoup30:
-      return run_butterflies<Shoup<u32, 4>, 4>(stream, memory, odd_of(30));
+      return run_butterflies<Shoup30, 4>(stream, memory, odd_of(30));
     case Arithmetic::kShoup31:
-      return run_butterflies<Shoup<u32, 2>, 2>(stream, memory, odd_of(31));
+      return run_butterflies<Shoup31, 2>(stream, memory, odd_of(31));
     case Arithmetic::kMontgomery32:
-      return run_butterflies<Exact<Montgomery<u32>>, 1>(stream, memory, odd_of(32));
+      return run_butterflies<Exact32, 1>(stream, memory, odd_of(32));
     case Arithmetic::kDouble50:
       return run_butterflies<Fp64, 1>(stream, memory, odd_of(50));
     case Arithmetic::kShoup60:
-      return run_butterflies<Shoup<u64, 16, true>, 1>(stream, memory, odd_of(60));
-    case Arithmetic::kShoup61:
-      return run_butterflies<Shoup<u64, 8, true>, 7>(stream, memory, odd_of(61));
+      return run_butterflies<Shoup60, 1>(stream, memory, odd_of(60));
     case Arithmetic::kShoup62:
-      return run_butterflies<Shoup<u64, 4>, 4>(stream, memory, odd_of(62));
+      return run_butterflies<Shoup62, 4>(stream, memory, odd_of(62));
     case Arithmetic::kShoup63:
       return run_butterflies<Shoup<u64, 2>, 2>(stream, memory, odd_of(63));
     case Arithmetic::kMontgomery64:
-      return run_butterflies<Exact<Montgomery<u64>>, 1>(stream, memory, odd_of(64));
+      return run_butterflies<Exact64, 1>(stream, memory, odd_of(64));
     case Arithmetic::kGoldilocks:
       return run_butterflies<LazyGoldilocks, 2>(stream, memory, Goldilocks::kModulus);
     case Arithmetic::kMontgomery256:
       break;
   }
-  return run_butterflies<Exact<Montgomery<Uint256>>, 1>(stream, memory, {{1, 0, 0, odd_of(62)}});
+  return run_butterflies<Exact255, 1>(stream, memory, {{1, 0, 0, odd_of(62)}});
 }
 
 void launch_nothing(CudaStream stream) { launch(stream, nothing, 1); }

@@ -19,7 +19,6 @@ enum class Arithmetic {
   kMontgomery32,
   kDouble50,
   kShoup60,
-  kShoup61,
   kShoup62,
   kShoup63,
   kMontgomery64,

@@ -90,7 +90,8 @@ std::vector<std::string> select_cases(const std::vector<std::string>& patterns) 
   std::vector<std::string> listed;
   for (const check::Row& row : read_targets()) listed.push_back(row.text("case"));
   if (patterns.empty()) return listed;
-  for (const Suite& suite : suites()) listed.insert(listed.end(), suite.cases.begin(), suite.cases.end());
+  for (const Suite& suite : suites())
+    listed.insert(listed.end(), suite.cases.begin(), suite.cases.end());
   std::vector<std::string> selected;
   for (const std::string& pattern : patterns) {
     for (const std::string& name : expand(pattern, listed)) {
@@ -113,9 +114,10 @@ struct Column {
   const char* name;
   int width;
 };
-constexpr Column kColumns[] = {{"case", 31},      {"us", 10},       {"floor_us", 10}, {"/floor", 8},
-                               {"target_us", 11}, {"/target", 9},   {"peer", 10},     {"peer_us", 10},
-                               {"speedup", 9},    {"Gbutterfly/s", 14}, {"note", 1},  {"device", 0}};
+constexpr Column kColumns[] = {{"case", 31},         {"us", 10},        {"floor_us", 10},
+                               {"/floor", 8},        {"target_us", 11}, {"/target", 9},
+                               {"peer", 10},         {"peer_us", 10},   {"speedup", 9},
+                               {"Gbutterfly/s", 14}, {"note", 1},       {"device", 0}};
 
 std::vector<std::string> cells(const std::string& name, Result result, const Bench& bench) {
   double target_us = 0;

@@ -21,5 +21,6 @@ executable(
   link_with: [verify_library, checker_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',
+  build_by_default: false,
   build_rpath: '$ORIGIN',
 )

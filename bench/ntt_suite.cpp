@@ -7,7 +7,7 @@
 namespace mgpu::bench {
 namespace {
 
-constexpr u32 kCpuLogN = 16;       // a CPU runs no larger transform,
+constexpr u32 kCpuLogN = 16;        // a CPU runs no larger transform,
 constexpr u64 kCpuShrinkage = 128;  // and this fraction of the data
 constexpr u64 kMostCalls = 1024;
 
@@ -67,7 +67,8 @@ class Workload {
   Result run() {
     const Stream& stream = bench_.stream();
     std::function<void()> enqueue = [this] {
-      for (u64 call = 0; call < calls_; ++call) enqueue_call(memory_ + bytes_of(call * call_elements_));
+      for (u64 call = 0; call < calls_; ++call)
+        enqueue_call(memory_ + bytes_of(call * call_elements_));
     };
     std::optional<Graph> graph;
     if (kind_.in_a_graph) {
@@ -157,13 +158,20 @@ Result run_case(Bench& bench, const Name& name) {
 }
 
 const Register kBatch(
-    {"batch", "batch/PRIMES/L[xK[xB]]/OP   one call on B polynomials (1 GiB) of K limbs (32) of 2^L",
+    {"batch",
+     "batch/PRIMES/L[xK[xB]]/OP   one call on B polynomials (1 GiB) of K limbs (32) of 2^L",
      run_case<Kind{.limbs = 32, .one_call = true}>,
-     {"batch/q61/16/fwd", "batch/q62/16/fwd", "batch/q62/16/inv", "batch/q64/16/fwd",
-      "batch/q64/16/inv", "batch/q50+60/16/fwd", "batch/q50+60/16/inv", "batch/q50/16x32x63/fwd",
-      "batch/q50/12/mul", "batch/q50/12/mul4", "batch/q50/13/mul", "batch/q50/13/mul4",
-      "batch/q50/16/mul", "batch/q50/16/mul4", "batch/q60/12/mul", "batch/q60/12/mul4",
-      "batch/q60/13/mul", "batch/q60/13/mul4", "batch/q60/16/mul", "batch/q60/16/mul4"}});
+     {"batch/q61/16/fwd",        "batch/q62/16/fwd",         "batch/q62/16/inv",
+      "batch/q64/16/fwd",        "batch/q64/16/inv",         "batch/q50+60/16/fwd",
+      "batch/q50+60/16/inv",     "batch/q50/16x32x63/fwd",   "batch/q50/16x31/fwd",
+      "batch/q50/11/fwd",        "batch/q50/18/fwd",         "batch/q60/16x32x63/fwd",
+      "batch/q60/11/fwd",        "batch/q60/18/fwd",         "batch/q30/15/fwd",
+      "batch/q30/17/fwd",        "single/goldilocks/23/fwd", "single/goldilocks/25/fwd",
+      "single/koalabear/24/fwd", "batch/q50/12/mul",         "batch/q50/12/mul4",
+      "batch/q50/13/mul",        "batch/q50/13/mul4",        "batch/q50/16/mul",
+      "batch/q50/16/mul4",       "batch/q60/12/mul",         "batch/q60/12/mul4",
+      "batch/q60/13/mul",        "batch/q60/13/mul4",        "batch/q60/16/mul",
+      "batch/q60/16/mul4"}});
 
 const Register kPoly(
     {"poly", "poly/PRIMES/LxK[xB]/OP      a call on B polynomials (1), in a graph over 512 MiB",
@@ -173,12 +181,13 @@ const Register kSingle(
     {"single", "single/PRIMES/L/OP          a call on one polynomial, back to back over 1 GiB",
      run_case<Kind{}>});
 
-const Register kNatural(
-    {"natural", "natural/PRIMES/L/OP         the same, in natural order on both sides",
-     run_case<Kind{.natural = true}>});
+const Register kNatural({"natural",
+                         "natural/PRIMES/L/OP         the same, in natural order on both sides",
+                         run_case<Kind{.natural = true}>});
 
 const Register kColumns(
-    {"columns", "columns/PRIMES/LxW/OP       the same, on the W columns of a row-major matrix",
+    {"columns",
+     "columns/PRIMES/LxW/OP       the same, on the W columns of a row-major matrix",
      run_case<Kind{.columns = true}>,
      {"columns/babybear/20x256/fwd", "columns/babybear/20x256/inv", "columns/goldilocks/20x100/fwd",
       "columns/goldilocks/20x100/inv"}});

@@ -74,7 +74,8 @@ TEST_CASE("The checker fails a file that holds no vectors", "[checker]") {
   }));
   const Outcome outcome = run_on(contents);
   CHECK(outcome.status == 1);
-  CHECK_THAT(outcome.log, ContainsSubstring(message) && EndsWith("0 passed, 1 failed, 0 skipped\n"));
+  CHECK_THAT(outcome.log,
+             ContainsSubstring(message) && EndsWith("0 passed, 1 failed, 0 skipped\n"));
 }
 
 TEST_CASE("The checker refuses a missing file and a wrong option", "[checker]") {

@@ -18,7 +18,9 @@ constexpr u32 kLogN = 4;
 
 u64 times(u64 a, u64 b) { return static_cast<u64>(u128{a} * b % kQ); }
 u64 plus(u64 a, u64 b) { return static_cast<u64>((u128{a} + b) % kQ); }
-u64 raise(u64 base, u64 exponent) { return exponent == 0 ? 1 : times(base, raise(base, exponent - 1)); }
+u64 raise(u64 base, u64 exponent) {
+  return exponent == 0 ? 1 : times(base, raise(base, exponent - 1));
+}
 
 std::vector<u64> random_polynomial(u64 seed) {
   std::mt19937_64 random(seed);
@@ -56,7 +58,8 @@ TEST_CASE("The benchmark's verifier notices any wrong element", "[bench]") {
       for (u64 j = 0; j < kN; ++j) sum = plus(sum, times(a[j], raise(x, j)));
     }
     CHECK_THROWS_AS(verify_transform(domain, {a.data()}, {result.data()}, !bit_reversed), Error);
-    check_only_this_passes(result, [&] { verify_transform(domain, {a.data()}, {result.data()}, bit_reversed); });
+    check_only_this_passes(
+        result, [&] { verify_transform(domain, {a.data()}, {result.data()}, bit_reversed); });
   }
 
   SECTION("of a product") {
@@ -67,6 +70,7 @@ TEST_CASE("The benchmark's verifier notices any wrong element", "[bench]") {
         result[(i + j) % kN] = plus(result[(i + j) % kN], times(sign, times(a[i], b[j])));
       }
     }
-    check_only_this_passes(result, [&] { verify_product(domain, {result.data()}, {a.data()}, {b.data()}); });
+    check_only_this_passes(
+        result, [&] { verify_product(domain, {result.data()}, {a.data()}, {b.data()}); });
   }
 }

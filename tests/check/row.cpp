@@ -44,7 +44,8 @@ std::string print(const Words<4>& value) {
 u64 fnv1a(std::span<const u64> words) {
   u64 hash = 0xcbf29ce484222325;
   for (const u64 word : words) {
-    for (int shift = 0; shift < 64; shift += 8) hash = (hash ^ (word >> shift & 0xff)) * 0x100000001b3;
+    for (int shift = 0; shift < 64; shift += 8)
+      hash = (hash ^ (word >> shift & 0xff)) * 0x100000001b3;
   }
   return hash;
 }
@@ -123,9 +124,8 @@ void Row::expect(std::span<const u64> output, std::string_view method, u32 eleme
 
 Input::Input(const Row& row)
     : n_(u64{1} << row.log_n()),
-      all_maximal_((row.has("qs") && row.has("roots")
-                        ? row.choice("input", {"max", "rand", "half"})
-                        : row.choice("input", {"max", "rand"})) == 0),
+      all_maximal_((row.has("qs") && row.has("roots") ? row.choice("input", {"max", "rand", "half"})
+                                                      : row.choice("input", {"max", "rand"})) == 0),
       seed_(all_maximal_ ? 0 : row.number("seed")) {}
 
 std::vector<u64> Input::draw(u64 q) {
