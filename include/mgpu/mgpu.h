@@ -7,9 +7,11 @@
 #include <mgpu/context.h>
 #include <mgpu/core.h>
 #include <mgpu/distributed.h>
+#include <mgpu/fhe.h>
 #include <mgpu/graph.h>
 #include <mgpu/memory.h>
 #include <mgpu/ntt.h>
+#include <mgpu/rns.h>
 #include <mgpu/stream.h>
 #include <mgpu/version.h>
 
