@@ -9,5 +9,6 @@ library_sources += files(
   'handles.cpp',
   'memory.cpp',
   'multi_gpu.cpp',
+  'ntt.cpp',
   'stream.cpp',
 )

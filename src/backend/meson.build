@@ -5,12 +5,15 @@ library_sources += files(
   'cpu/cpu_stream.cpp',
   'cpu/machine.cpp',
   'cpu/memory_pool.cpp',
+  'cpu/ntt_avx2.cpp',
+  'cpu/ntt_kernels.cpp',
   'cpu/queue.cpp',
   'cpu/recording.cpp',
   'cpu/thread_pool.cpp',
   'device.cpp',
   'fault.cpp',
   'stream.cpp',
+  'tiles/schedule.cpp',
   'cuda/nvlink.cpp',
 )
 
@@ -20,9 +23,29 @@ library_cuda_sources += files(
   'cuda/cuda_device.cpp',
   'cuda/cuda_graph.cpp',
   'cuda/cuda_stream.cpp',
+  'cuda/ntt_kernels.cu',
   'cuda/vendor_handles.cpp',
 )
 
 if not have_cuda
   library_sources += files('cuda/absent.cpp')
 endif
+
+# The transform's kernels take long to compile, so each arithmetic has a file of its own.
+foreach arithmetic : [
+  'Shoup30',
+  'Shoup31',
+  'Exact32',
+  'Fp64',
+  'Shoup60',
+  'Shoup62',
+  'Exact64',
+  'LazyGoldilocks',
+  'Exact255',
+]
+  library_cuda_sources += configure_file(
+    input: 'cuda/ntt_instance.cu.in',
+    output: 'ntt_' + arithmetic.to_lower() + '.cu',
+    configuration: {'ARITHMETIC': arithmetic},
+  )
+endforeach

@@ -47,6 +47,8 @@ struct NttJob {
   // A forward input has N >> log_blowup elements and is apart from the output. If not 0, this is
   // less than the number of levels in the first tree.
   u32 log_blowup;
+
+  std::span<u32> counters;  // device memory for the job's own use; it can do without
 };
 
 // Copies `batch` arrays of 2^log_n elements, perhaps reversing the bits of each index. A reversal
@@ -84,6 +86,9 @@ class NttKernels {
   // Only the arithmetic may depend on more of q than the kind of arithmetic that it gets.
   [[nodiscard]] virtual TableFormat format(u32 element_bytes, const Uint256& q,
                                            u32 log_n) const = 0;
+
+  // How many counters would make the job faster.
+  [[nodiscard]] virtual u64 wanted_counters(const NttJob& /*job*/) const { return 0; }
 
   virtual void transform(Stream& stream, const NttJob& job) const = 0;
   virtual void permute(Stream& stream, const PermuteJob& job) const = 0;

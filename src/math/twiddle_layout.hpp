@@ -62,6 +62,8 @@ struct TwiddleLayout {
   u32 shift_powers;  // Factors shift^j, for j in a block; 0 if every shift is 1
   u32 bytes;
 
+  friend bool operator==(const TwiddleLayout&, const TwiddleLayout&) = default;
+
   [[nodiscard]] MGPU_HD u32 inner_levels() const { return log_n - outer_levels; }
 };
 

@@ -1,10 +1,9 @@
 // The steps from which the calls on a plan are built.
 #pragma once
 
-#include <optional>
-
 #include "ntt/operand.hpp"
 #include "ntt/plan.hpp"
+#include "runtime/scratch.hpp"
 
 namespace mgpu::ntt {
 
@@ -40,6 +39,7 @@ class Call {
                const Operand* factor = nullptr) const;
 
  private:
+  [[nodiscard]] Operand reachable(const char* name, Operand operand) const;
   void transform(const NttPlan& plan, NttJob job, const Operand& out, const Operand& in,
                  const Operand* factor) const;
 
@@ -47,7 +47,7 @@ class Call {
   Stream& stream_;
   const mgpu_ntt_options& options_;
   Limbs limbs_;
-  std::optional<Scratch> scratch_;
+  Scratch scratch_;
 };
 
 }  // namespace mgpu::ntt

@@ -34,7 +34,6 @@ constexpr u64 kPlonky2Generator = 14293326489335486720U;
 constexpr u64 kSpparkBabyBearRoot = 137;  // of order 2^27
 constexpr u32 kBabyBearTwoAdicity = 27;
 constexpr u64 kSpparkBabyBearShift = 3;
-constexpr u32 kMaxModuli = 1U << 16;
 
 // Works out one prime's root and shift.
 class Resolver {

@@ -10,6 +10,7 @@
 namespace mgpu {
 
 inline constexpr u32 kMaxLogN = 32;
+inline constexpr u32 kMaxModuli = 1U << 16;
 
 // The points are offset * omega^i, where omega has order N.
 struct Points {

@@ -1,2 +1,8 @@
 library_sources += files(
+  'call.cpp',
+  'domain.cpp',
+  'operand.cpp',
+  'plan.cpp',
+  'tables.cpp',
+  'transforms.cpp',
 )

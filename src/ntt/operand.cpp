@@ -114,12 +114,13 @@ u64 Limbs::packed_bytes(u32 log_length) const {
 }
 
 Operand Limbs::packed(void* memory, u32 log_length, const Operand& like) const {
+  const bool interleaved = like.strides.interleaved();
   Operand operand = {
-      .strides = like.strides.interleaved() ? Strides{batch_, 1} : Strides{1, pow2(log_length)},
+      .strides = interleaved ? Strides{batch_, 1} : Strides{1, primes_.size() << log_length},
       .log_length = log_length,
       .extent = packed_bytes(log_length),
       .dense = true};
-  const u64 limb_bytes = operand.extent / primes_.size();
+  const u64 limb_bytes = ((interleaved ? batch_ : 1) << log_length) * element_bytes_;
   for (size_t i = 0; i < primes_.size(); ++i) {
     operand.limbs.push_back(static_cast<std::byte*>(memory) + i * limb_bytes);
   }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <span>
 #include <vector>
 
+#include "backend/buffer.hpp"
 #include "backend/ntt_kernels.hpp"
 #include "ntt/domain.hpp"
 #include "runtime/context.hpp"
@@ -15,19 +17,23 @@ struct PrimeTables {
   Arithmetic arithmetic;
   TwiddleLayout layout;
   u64 offset;  // in the device's buffer, of the forward table; the inverse one follows it
+
+  [[nodiscard]] u64 start(Direction direction) const {
+    return offset + (direction == Direction::kForward ? 0 : layout.bytes);
+  }
+  [[nodiscard]] u64 end() const { return offset + u64{2} * layout.bytes; }
 };
 
 struct DeviceTables {
-  std::shared_ptr<const DeviceBuffer> buffer;
+  std::shared_ptr<const Buffer> buffer;
   std::vector<PrimeTables> primes;
-
-  [[nodiscard]] const void* table(u32 prime, Direction direction) const;
 };
 
 // Immutable. transforms.hpp has what it is for.
 class NttPlan {
  public:
-  NttPlan(std::shared_ptr<Context> context, Domain domain);
+  // Blocking. The plan works on the devices listed, or on all if none is.
+  NttPlan(std::shared_ptr<Context> context, Domain domain, std::span<const u32> devices = {});
 
   [[nodiscard]] const std::shared_ptr<Context>& context() const { return context_; }
   [[nodiscard]] const Domain& domain() const { return domain_; }

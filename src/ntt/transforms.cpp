@@ -1,9 +1,8 @@
 #include "ntt/transforms.hpp"
 
-#include <algorithm>
-
 #include "math/error.hpp"
 #include "ntt/call.hpp"
+#include "runtime/memory.hpp"
 
 namespace mgpu::ntt {
 namespace {
@@ -54,11 +53,9 @@ bool check_move(Stream& stream, void* out, const void* in, u32 element_bytes, u6
   if (bytes == 0) return false;
   check_data_pointer("out", out, element_bytes);
   check_data_pointer("in", in, element_bytes);
-  check_reachable(stream, "out", out, bytes);
-  check_reachable(stream, "in", in, bytes);
-  const auto to = reinterpret_cast<uintptr_t>(out);
-  const auto from = reinterpret_cast<uintptr_t>(in);
-  require((may_be_in_place && to == from) || std::max(to, from) - std::min(to, from) >= bytes,
+  require_device_span(stream.device(), out, bytes, "out");
+  require_device_span(stream.device(), in, bytes, "in");
+  require((may_be_in_place && out == in) || !overlap(out, bytes, in, bytes),
           "out overlaps in; it must be ", may_be_in_place ? "the same memory, or " : "",
           "apart from it.");
   return true;
@@ -92,7 +89,8 @@ void inverse(const NttPlan& plan, Stream& stream, void* out, const void* in, u64
   const Operand to = call.output(out);
   const Operand from = call.input("in", in, plan.domain().log_n);
   check_same_or_apart(to, "in", from);
-  const Scaling scaling = (options.flags & MGPU_NTT_UNSCALED) != 0 ? Scaling::kNone : Scaling::kPlain;
+  const Scaling scaling =
+      (options.flags & MGPU_NTT_UNSCALED) != 0 ? Scaling::kNone : Scaling::kPlain;
   call.inverse(plan, to, reordered(call, to, from, natural_evaluations(options)), scaling);
   reordered(call, to, to, reversed_coefficients(options));
 }
@@ -111,7 +109,8 @@ void extend(const NttPlan& plan, const NttPlan& source, Stream& stream, void* ou
   Operand coefficients = padded;
   coefficients.log_length = from.log_length;
   call.inverse(source, coefficients,
-               reordered(call, coefficients, from, !reversed_coefficients(options)), Scaling::kPlain);
+               reordered(call, coefficients, from, !reversed_coefficients(options)),
+               Scaling::kPlain);
   evaluate(call, to, padded, options);
 }
 
@@ -142,8 +141,8 @@ u64 workspace_size(const NttPlan& plan, u32 operation, u64 batch, const Options&
           ", but must be MGPU_NTT_FORWARD, _INVERSE, _EXTEND or _MULTIPLY.");
   check_options(plan.domain(), operation, options);
   const Limbs limbs(plan.domain(), batch, options);
-  const bool needed = operation == MGPU_NTT_EXTEND || operation == MGPU_NTT_MULTIPLY ||
-                      options.log_blowup > 0;
+  const bool needed =
+      operation == MGPU_NTT_EXTEND || operation == MGPU_NTT_MULTIPLY || options.log_blowup > 0;
   return needed ? limbs.packed_bytes(padded_log_length(plan, options.log_blowup)) : 0;
 }
 
@@ -153,7 +152,8 @@ void bit_reverse(Stream& stream, void* out, const void* in, u32 element_bytes, u
   const u64 count = checked_product("the batch", batch, pow2(log_n));
   if (!check_move(stream, out, in, element_bytes, count, true)) return;
   const Strides packed = {1, pow2(log_n)};
-  stream.device().ntt().permute(stream, {out, in, element_bytes, log_n, batch, packed, packed, true});
+  stream.device().ntt().permute(stream,
+                                {out, in, element_bytes, log_n, batch, packed, packed, true});
 }
 
 void transpose(Stream& stream, void* out, const void* in, u32 element_bytes, u64 rows,

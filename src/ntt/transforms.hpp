@@ -19,7 +19,8 @@ void multiply(const NttPlan& plan, Stream& stream, void* out, const void* a, con
 
 u64 workspace_size(const NttPlan& plan, u32 operation, u64 batch, const Options& options);
 
-void bit_reverse(Stream& stream, void* out, const void* in, u32 element_bytes, u32 log_n, u64 batch);
+void bit_reverse(Stream& stream, void* out, const void* in, u32 element_bytes, u32 log_n,
+                 u64 batch);
 void transpose(Stream& stream, void* out, const void* in, u32 element_bytes, u64 rows, u64 columns);
 
 }  // namespace mgpu::ntt

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "backend/cpu/cpu_stream.hpp"
+#include "backend/cpu/ntt_kernels.hpp"
 
 namespace mgpu::cpu {
 namespace {
@@ -46,6 +47,7 @@ CpuDevice::CpuDevice(u32 index, const DeviceOptions& options, std::shared_ptr<Ma
       threads_(std::move(threads)),
       pool_(*machine_, *usage(), index) {
   machine_->backend_call("open");
+  set_ntt(make_ntt_kernels());
 }
 
 bool CpuDevice::loses_writes_to(const void* pointer) const {

@@ -126,7 +126,7 @@ class Transform {
 
   // The twiddles of a node and its two children, as v1, v2 and v3.
   [[nodiscard]] MGPU_AVX2 Quad broadcast_twiddles(size_t node) const {
-    return {{}, all(twiddles_[node]), all(twiddles_[2 * node]), all(twiddles_[2 * node + 1])};
+    return {all(0), all(twiddles_[node]), all(twiddles_[2 * node]), all(twiddles_[2 * node + 1])};
   }
 
   // The same for four nodes, one in each lane.
@@ -134,8 +134,7 @@ class Transform {
     constexpr int kMiddleSwapped = 0b11'01'10'00;
     const Lanes first = _mm256_loadu_pd(twiddles_ + 2 * node);
     const Lanes second = _mm256_loadu_pd(twiddles_ + 2 * node + kLanes);
-    return {{},
-            _mm256_loadu_pd(twiddles_ + node),
+    return {all(0), _mm256_loadu_pd(twiddles_ + node),
             _mm256_permute4x64_pd(_mm256_unpacklo_pd(first, second), kMiddleSwapped),
             _mm256_permute4x64_pd(_mm256_unpackhi_pd(first, second), kMiddleSwapped)};
   }

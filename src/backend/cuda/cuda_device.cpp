@@ -9,6 +9,7 @@
 
 #include "backend/cuda/cuda_graph.hpp"
 #include "backend/cuda/cuda_stream.hpp"
+#include "backend/cuda/ntt_kernels.hpp"
 #include "backend/cuda/nvlink.hpp"
 #include "backend/cuda/open.hpp"
 
@@ -75,6 +76,7 @@ CudaDevice::CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
       gpu_(gpu),
       captures_(std::move(captures)),
       nvlinks_(std::move(nvlinks)) {
+  set_ntt(make_ntt_kernels(properties()));
   const RelaxedGuard guard(gpu_);
   void* anchor = nullptr;
   check(cudaMalloc(&anchor, 1), "allocate on a GPU");

@@ -43,7 +43,8 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
 // Counts a block's tile as done, once all its stores can be seen.
 __device__ __forceinline__ void count_done(u32* counter) {
   __syncthreads();
-  if (threadIdx.x == 0) asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
+  if (threadIdx.x == 0)
+    asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(counter) : "memory");
 }
 
 __device__ __forceinline__ void await_count(const u32* counter, u32 count) {

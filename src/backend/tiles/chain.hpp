@@ -10,8 +10,8 @@
 namespace mgpu::tiles {
 
 struct Chain {
-  Pass passes[2];   // each as if for a single polynomial
-  u32 log_tiles;    // of a polynomial, in either pass
+  Pass passes[2];  // each as if for a single polynomial
+  u32 log_tiles;   // of a polynomial, in either pass
   Divisor batch;
   u32 polynomials;  // of all limbs together
   u32 lag;

@@ -46,9 +46,9 @@ class Dispatcher {
   static constexpr bool kForward = kDirection == Direction::kForward;
 
   template <Kind kKind, u32 kStages, bool kChained = false>
-  using Program = std::conditional_t<kForward,
-                                     Forward<A, typename Tuned<A, kKind, kStages, kChained>::Type>,
-                                     Inverse<A, typename Tuned<A, kKind, kStages, kChained>::Type>>;
+  using Program =
+      std::conditional_t<kForward, Forward<A, typename Tuned<A, kKind, kStages, kChained>::Type>,
+                         Inverse<A, typename Tuned<A, kKind, kStages, kChained>::Type>>;
 
   // As many of `rest` as fit a launch, from polynomial `first` on.
   static Limbs<A> take_limbs(const NttJob& job, std::span<const NttLimb>& rest, u64 first) {

@@ -94,6 +94,10 @@ class Scheduler {
   std::vector<Pass> passes_;
 };
 
+Tuning tuning_of(const Arithmetic& arithmetic) {
+  return std::visit([]<class A>(const A&) { return tuning<A>(); }, arithmetic);
+}
+
 Arithmetic choose_arithmetic(const Abilities& card, u32 element_bytes, const Uint256& q) {
   const u32 bits = bit_width(q);
   if (element_bytes == sizeof(u64)) {
@@ -107,7 +111,7 @@ Arithmetic choose_arithmetic(const Abilities& card, u32 element_bytes, const Uin
 
 TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256& q, u32 log_n) {
   const Arithmetic arithmetic = choose_arithmetic(card, element_bytes, q);
-  const Tuning t = std::visit([]<class A>(const A&) { return tuning<A>(); }, arithmetic);
+  const Tuning t = tuning_of(arithmetic);
   return {
       .arithmetic = arithmetic,
       .outer_levels = log_n > t.max_untwisted ? std::min(log_n - t.usual_rows, kMaxOuterLevels) : 0,
@@ -117,7 +121,8 @@ TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256
 
 u64 max_batch(u32 log_n) { return pow2(30 - std::min(log_n, 30U)); }
 
-std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch) {
+std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job,
+                           u32 batch) {
   std::vector<Pass> passes = Scheduler(card, tuning, job, batch).passes();
   if (job.direction == Direction::kInverse) std::ranges::reverse(passes);
   passes.front().in = job.in;
@@ -135,9 +140,11 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
   const u64 polynomial_bytes = pow2(log_n) * tuning.element_bytes;
   const auto is_half = [&](const Pass& pass) {
     const u32 rows = rows_of_two_passes(tuning, log_n);
-    return pass.kind != Kind::kGeneral && pass.stages == (pass.kind == Kind::kRows ? rows : log_n - rows);
+    return pass.kind != Kind::kGeneral &&
+           pass.stages == (pass.kind == Kind::kRows ? rows : log_n - rows);
   };
-  if (!tuning.chained.contains(log_n) || passes.size() != 2 || !std::ranges::all_of(passes, is_half) ||
+  if (!tuning.chained.contains(log_n) || passes.size() != 2 ||
+      !std::ranges::all_of(passes, is_half) ||
       polynomial_bytes * batch * limbs < card.min_chained_bytes) {
     return std::nullopt;
   }
@@ -154,6 +161,13 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
     pass.lines = pow2(log_n - pass.stages);
   }
   return result;
+}
+
+u64 wanted_counters(const Abilities& card, const NttJob& job) {
+  const Tuning t = tuning_of(*job.limbs.front().arithmetic);
+  const u64 polynomials = job.batch * job.limbs.size();
+  const u64 bytes = polynomials * t.element_bytes << job.layout.log_n;
+  return t.chained.contains(job.layout.log_n) && bytes >= card.min_chained_bytes ? polynomials : 0;
 }
 
 }  // namespace mgpu::tiles

@@ -11,7 +11,8 @@ namespace mgpu::tiles {
 
 struct Abilities {
   bool fast_fp64;
-  u32 shared_bytes;  // the most that a block can have
+  bool early_launch;  // a kernel can start while the one before it drains
+  u32 shared_bytes;   // the most that a block can have
   u64 min_chained_bytes;
 };
 
@@ -21,10 +22,14 @@ TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256
 u64 max_batch(u32 log_n);
 
 // The passes for `batch` of the job's polynomials, in the order in which they run.
-std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch);
+std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job,
+                           u32 batch);
 
 // The same passes as a chain, if that is faster for so many limbs.
 std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
                            const std::vector<Pass>& passes, u32 limbs);
+
+// A counter for each polynomial, if the job may run as chains.
+u64 wanted_counters(const Abilities& card, const NttJob& job);
 
 }  // namespace mgpu::tiles

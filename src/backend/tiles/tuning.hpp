@@ -71,9 +71,8 @@ constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, bool ch
   const u32 doubled = t.element_bytes == 8 && stages > t.usual_rows ? 1 : 0;
   const u32 log_radix = std::min(t.log_radix + doubled, stages);
   const u32 log_slots = stages - log_radix;
-  const u32 log_threads =
-      std::max(chained ? kLogChainedThreads : kLogThreads,
-               log_slots + (kind == Kind::kRows ? 0 : t.log_min_lines));
+  const u32 log_threads = std::max(chained ? kLogChainedThreads : kLogThreads,
+                                   log_slots + (kind == Kind::kRows ? 0 : t.log_min_lines));
   const u32 registers = kind == Kind::kGeneral ? 128 : t.registers << doubled;
   constexpr u32 kRegistersPerSm = 65536;
   return {log_radix, log_threads - log_slots,

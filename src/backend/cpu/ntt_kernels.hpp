@@ -1,0 +1,12 @@
+// The transform's kernels on the CPU.
+#pragma once
+
+#include <memory>
+
+#include "backend/ntt_kernels.hpp"
+
+namespace mgpu::cpu {
+
+std::shared_ptr<const NttKernels> make_ntt_kernels();
+
+}  // namespace mgpu::cpu

@@ -1,0 +1,81 @@
+#include "backend/cuda/cuda_stream.hpp"
+#include "backend/cuda/ntt_kernels.hpp"
+#include "backend/tiles/moves.hpp"
+#include "math/error.hpp"
+
+namespace mgpu::cuda {
+namespace {
+
+template <class Program>
+__global__ void __launch_bounds__(tiles::kMoveThreads)
+    move_kernel(const __grid_constant__ typename Program::Job job) {
+  __shared__ typename Program::Shared shared;
+  Program::template run<0>(job, blockIdx.x, threadIdx.x, shared);
+  if constexpr (Program::kPhases > 1) {
+    __syncthreads();
+    Program::template run<1>(job, blockIdx.x, threadIdx.x, shared);
+  }
+}
+
+class MoveRunner {
+ public:
+  explicit MoveRunner(Stream& stream) : stream_(CudaStream::from(stream)), guard_(stream_.gpu()) {}
+
+  template <class Program>
+  void move(const typename Program::Job& job) {
+    const u64 tiles = Program::tiles(job);
+    require(tiles < pow2(31), "The call moves too many elements at once; split the batch.");
+    move_kernel<Program><<<tiles, tiles::kMoveThreads, 0, stream_.handle()>>>(job);
+    check(cudaGetLastError(), "launch a permutation");
+  }
+
+ private:
+  CudaStream& stream_;
+  DeviceGuard guard_;
+};
+
+class CudaNtt final : public NttKernels {
+ public:
+  explicit CudaNtt(const tiles::Abilities& card) : card_(card) {}
+
+  [[nodiscard]] TableFormat format(u32 element_bytes, const Uint256& q, u32 log_n) const override {
+    return tiles::table_format(card_, element_bytes, q, log_n);
+  }
+
+  [[nodiscard]] u64 wanted_counters(const NttJob& job) const override {
+    return tiles::wanted_counters(card_, job);
+  }
+
+  void transform(Stream& stream, const NttJob& job) const override {
+    std::visit([&]<class A>(const A&) { launch_transform<A>(stream, card_, job); },
+               *job.limbs.front().arithmetic);
+  }
+
+  void permute(Stream& stream, const PermuteJob& job) const override {
+    MoveRunner runner(stream);
+    tiles::run_move(runner, job);
+  }
+
+  void transpose(Stream& stream, const TransposeJob& job) const override {
+    MoveRunner runner(stream);
+    tiles::run_move(runner, job);
+  }
+
+ private:
+  tiles::Abilities card_;
+};
+
+}  // namespace
+
+std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& properties) {
+  const bool cache_holds_chain = properties.l2_bytes >= 4 * tiles::kChainLagBytes;
+  return std::make_shared<CudaNtt>(tiles::Abilities{
+      .fast_fp64 = properties.fast_fp64,
+      .early_launch = properties.compute_capability >= 90 && !properties.portable,
+      .shared_bytes = properties.shared_bytes_per_block,
+      .min_chained_bytes =
+          cache_holds_chain && !properties.portable ? tiles::kMinChainedBytes : ~u64{0},
+  });
+}
+
+}  // namespace mgpu::cuda

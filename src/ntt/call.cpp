@@ -1,0 +1,159 @@
+#include "ntt/call.hpp"
+
+#include <algorithm>
+#include <optional>
+
+#include "math/error.hpp"
+#include "runtime/memory.hpp"
+
+namespace mgpu::ntt {
+namespace {
+
+const mgpu_ntt_options& checked_options(const NttPlan& plan, const Stream& stream, u32 operation,
+                                        const mgpu_ntt_options& options) {
+  static_cast<void>(plan.tables(stream));
+  check_options(plan.domain(), operation, options);
+  return options;
+}
+
+// Counters only make a job faster, so it runs without them when memory is short.
+Scratch counters_for(Stream& stream, const NttJob& job) {
+  const u64 count = stream.device().ntt().wanted_counters(job);
+  try {
+    return count == 0 ? Scratch() : Scratch(stream, count * sizeof(u32));
+  } catch (const Error& error) {
+    if (error.status() != MGPU_ERROR_OUT_OF_MEMORY) throw;
+    return {};
+  }
+}
+
+// The strides that make one batch of all limbs of all polynomials, if there are any.
+std::optional<Strides> flattened(const Operand& x, u64 batch, u32 element_bytes) {
+  if (x.limbs.size() == 1) return x.strides;
+  if (x.extent == 0) return std::nullopt;
+  const u64 limb_stride = static_cast<u64>(x.limbs[1] - x.limbs[0]) / element_bytes;
+  if (batch > 1 && x.strides.batch != limb_stride * x.limbs.size()) return std::nullopt;
+  return Strides{x.strides.element, limb_stride};
+}
+
+}  // namespace
+
+void check_options(const Domain& domain, u32 operation, const mgpu_ntt_options& options) {
+  const u32 known = MGPU_NTT_LIMB_POINTERS | MGPU_NTT_MONTGOMERY | MGPU_NTT_UNSCALED;
+  const bool transform = operation == MGPU_NTT_FORWARD || operation == MGPU_NTT_INVERSE;
+  require((options.flags & ~known) == 0, "options->flags has the unknown bits ",
+          options.flags & ~known, "; leave them zero.");
+  require(transform || (options.flags & MGPU_NTT_UNSCALED) == 0,
+          "MGPU_NTT_UNSCALED is set, but only mgpu_ntt_inverse can leave out 1/N.");
+  require(std::max(options.coefficient_order, options.evaluation_order) <= MGPU_ORDER_BIT_REVERSED,
+          "coefficient_order is ", options.coefficient_order, " and evaluation_order is ",
+          options.evaluation_order, ", but each must be an MGPU_ORDER_*.");
+  require(options.log_blowup <= domain.log_n, "log_blowup is ", options.log_blowup,
+          ", but can be at most the plan's log_n, ", domain.log_n, ".");
+  require(options.log_blowup == 0 || operation == MGPU_NTT_FORWARD || operation == MGPU_NTT_EXTEND,
+          "log_blowup is ", options.log_blowup,
+          ", but only a forward transform can extend; leave it 0.");
+}
+
+u32 padded_log_length(const NttPlan& plan, u32 log_blowup) {
+  return plan.domain().log_n - std::min(log_blowup, plan.max_skipped_levels());
+}
+
+Call::Call(const NttPlan& plan, Stream& stream, u32 operation, u64 batch,
+           const mgpu_ntt_options& options)
+    : plan_(plan),
+      stream_(stream),
+      options_(checked_options(plan, stream, operation, options)),
+      limbs_(plan.domain(), batch, options) {}
+
+Operand Call::reachable(const char* name, Operand operand) const {
+  if (operand.extent != 0) {
+    require_device_span(stream_.device(), operand.limbs.front(), operand.extent, name);
+    return operand;
+  }
+  const u64 elements = (pow2(operand.log_length) - 1) * operand.strides.element + 1;
+  for (const std::byte* limb : operand.limbs) {
+    require_device_span(stream_.device(), limb, elements * plan_.domain().element_bytes, name);
+  }
+  return operand;
+}
+
+Operand Call::output(void* out) const {
+  return reachable("out", limbs_.output(out, plan_.domain().log_n));
+}
+
+Operand Call::input(const char* name, const void* in, u32 log_length) const {
+  return reachable(name, limbs_.input(name, in, log_length));
+}
+
+Operand Call::workspace(u32 log_length, const Operand& like) {
+  const u64 bytes = limbs_.packed_bytes(log_length);
+  if (options_.workspace == nullptr) {
+    scratch_ = Scratch(stream_, bytes);
+    return limbs_.packed(scratch_.data(), log_length, like);
+  }
+  require(options_.workspace_bytes >= bytes, "workspace_bytes is ", options_.workspace_bytes,
+          ", but the call needs ", bytes, "; see mgpu_ntt_workspace_size.");
+  check_data_pointer("workspace", options_.workspace, plan_.domain().element_bytes);
+  return reachable("workspace", limbs_.packed(options_.workspace, log_length, like));
+}
+
+void Call::zero(const Operand& packed) const {
+  stream_.fill(packed.limbs.front(), 0, packed.extent);
+}
+
+void Call::permute(const Operand& out, const Operand& in, bool reverse) const {
+  const u32 element_bytes = plan_.domain().element_bytes;
+  const auto move = [&](size_t limb, u64 batch, const Strides& to, const Strides& from) {
+    stream_.device().ntt().permute(stream_, {out.limbs[limb], in.limbs[limb], element_bytes,
+                                             in.log_length, batch, to, from, reverse});
+  };
+  const auto to = flattened(out, limbs_.batch(), element_bytes);
+  const auto from = flattened(in, limbs_.batch(), element_bytes);
+  if (to && from) {
+    move(0, limbs_.batch() * out.limbs.size(), *to, *from);
+    return;
+  }
+  for (size_t i = 0; i < out.limbs.size(); ++i) move(i, limbs_.batch(), out.strides, in.strides);
+}
+
+void Call::forward(const Operand& out, const Operand& in) const {
+  transform(plan_, {.direction = Direction::kForward, .log_blowup = out.log_length - in.log_length},
+            out, in, nullptr);
+}
+
+void Call::inverse(const NttPlan& plan, const Operand& out, const Operand& in, Scaling scaling,
+                   const Operand* factor) const {
+  transform(plan, {.direction = Direction::kInverse, .scaling = scaling}, out, in, factor);
+}
+
+// A job for each kind of arithmetic.
+void Call::transform(const NttPlan& plan, NttJob job, const Operand& out, const Operand& in,
+                     const Operand* factor) const {
+  const DeviceTables& tables = plan.tables(stream_);
+  job.batch = limbs_.batch();
+  job.out = out.strides;
+  job.in = in.strides;
+  job.factor = (factor != nullptr ? *factor : out).strides;
+
+  std::vector<NttLimb> limbs;
+  limbs.reserve(out.limbs.size());
+  for (size_t kind = 0; kind < std::variant_size_v<Arithmetic>; ++kind, limbs.clear()) {
+    for (size_t i = 0; i < out.limbs.size(); ++i) {
+      const PrimeTables& prime = tables.primes[limbs_.primes()[i]];
+      if (prime.arithmetic.index() != kind) continue;
+      job.layout = prime.layout;
+      limbs.push_back({out.limbs[i], in.limbs[i], factor != nullptr ? factor->limbs[i] : nullptr,
+                       tables.buffer->as<std::byte>() + prime.start(job.direction),
+                       &prime.arithmetic});
+    }
+    if (limbs.empty()) continue;
+    job.limbs = limbs;
+    const Scratch counters = counters_for(stream_, job);
+    job.counters = {counters.as<u32>(), counters.bytes() / sizeof(u32)};
+    stream_.device().ntt().transform(stream_, job);
+    stream_.keep_alive(tables.buffer);
+  }
+}
+
+}  // namespace mgpu::ntt

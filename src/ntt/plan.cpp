@@ -1,0 +1,77 @@
+#include "ntt/plan.hpp"
+
+#include <algorithm>
+
+#include "math/error.hpp"
+#include "ntt/tables.hpp"
+#include "runtime/memory.hpp"
+
+namespace mgpu {
+namespace {
+
+std::vector<PrimeTables> lay_out_tables(const NttKernels& kernels, const Domain& domain) {
+  const bool shifted =
+      std::ranges::any_of(domain.primes, [](const Points& p) { return p.offset != widen(1); });
+  std::vector<PrimeTables> primes;
+  u64 offset = 0;
+  for (const Points& points : domain.primes) {
+    const TableFormat format = kernels.format(domain.element_bytes, points.q, domain.log_n);
+    primes.push_back({format.arithmetic, lay_out_table(format, domain.log_n, shifted), offset});
+    offset = primes.back().end();
+  }
+  return primes;
+}
+
+std::vector<std::byte> fill_tables(const std::vector<PrimeTables>& primes, const Domain& domain) {
+  std::vector<std::byte> tables(primes.back().end());
+  for (size_t i = 0; i < primes.size(); ++i) {
+    const PrimeTables& prime = primes[i];
+    for (const Direction direction : {Direction::kForward, Direction::kInverse}) {
+      fill_table(std::span(tables).subspan(prime.start(direction), prime.layout.bytes),
+                 prime.layout, prime.arithmetic, domain.primes[i], direction);
+    }
+  }
+  return tables;
+}
+
+bool same_tables(const PrimeTables& a, const PrimeTables& b) {
+  return a.arithmetic.index() == b.arithmetic.index() && a.layout == b.layout;
+}
+
+}  // namespace
+
+NttPlan::NttPlan(std::shared_ptr<Context> context, Domain domain, std::span<const u32> devices)
+    : context_(std::move(context)),
+      domain_(std::move(domain)),
+      devices_(context_->device_count()),
+      max_skipped_levels_(domain_.log_n) {
+  // Devices of one model want the same tables, which are then computed once.
+  std::vector<PrimeTables> filled;
+  std::vector<std::byte> bytes;
+  for (u32 index = 0; index < devices_.size(); ++index) {
+    if (!devices.empty() && std::ranges::find(devices, index) == devices.end()) continue;
+    Device& device = context_->device(index);
+    std::vector<PrimeTables> primes = lay_out_tables(device.ntt(), domain_);
+    if (!std::ranges::equal(primes, filled, same_tables)) {
+      bytes = fill_tables(primes, domain_);
+      filled = primes;
+    }
+    for (const PrimeTables& prime : primes) {
+      const u32 outer = prime.layout.outer_levels;
+      const u32 first_tree = outer != 0 ? outer : std::max(domain_.log_n, 1U);
+      max_skipped_levels_ = std::min(max_skipped_levels_, first_tree - 1);
+    }
+    table_bytes_ = std::max<u64>(table_bytes_, bytes.size());
+    devices_[index] = {upload_buffer(device, bytes.data(), bytes.size()), std::move(primes)};
+  }
+}
+
+const DeviceTables& NttPlan::tables(const Stream& stream) const {
+  const u32 index = stream.device().index();
+  require(index < devices_.size() && &context_->device(index) == &stream.device(),
+          "The stream belongs to another context than the plan; use one context for both.");
+  require(devices_[index].buffer != nullptr, "The plan was not made for device ", index, ".");
+  return devices_[index];
+}
+
+}  // namespace mgpu
