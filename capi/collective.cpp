@@ -84,6 +84,11 @@ class Call {
     }
   }
 
+  void require_indexes_outside(const void* out, u64 bytes) const {
+    require(!indexed() || !overlap(out, bytes, rows_.indexes, total_rows() * sizeof(u64)),
+            "rows->indexes and an output overlap; keep the indexes in memory of their own.");
+  }
+
   static void require_apart(const void* a, u64 a_bytes, const void* b, u64 b_bytes, u32 member) {
     require(!overlap(a, a_bytes, b, b_bytes), "An input and an output overlap on device ", member,
             "; only a block that is already in its place may be both.");
@@ -164,6 +169,7 @@ mgpu_status mgpu_scatter(mgpu_context* context, mgpu_stream* const* streams, voi
     const std::vector<void*> outputs = call.pointers(parts, "parts");
     call.require_whole_and_parts(whole, outputs);
     if (call.indexed()) {
+      call.require_indexes_outside(outputs[call.root()], call.split().bytes(call.root()));
       scatter_indexed(call.streams(), outputs, whole, call.root(), call.split(), call.indexes());
     } else {
       scatter(call.transport(), call.streams(), outputs, whole, call.root(), call.split());
@@ -178,6 +184,7 @@ mgpu_status mgpu_gather(mgpu_context* context, mgpu_stream* const* streams, void
     const std::vector<void*> inputs = call.pointers(parts, "parts");
     call.require_whole_and_parts(whole, inputs);
     if (call.indexed()) {
+      call.require_indexes_outside(whole, call.indexes().limit * call.split().row_bytes);
       gather_indexed(call.streams(), whole, inputs, call.root(), call.split(), call.indexes());
     } else {
       gather(call.transport(), call.streams(), whole, inputs, call.root(), call.split());

@@ -1,12 +1,19 @@
 test_sources = files(
   'main.cpp',
   'version_test.cpp',
+  'runtime/collective_test.cpp',
+  'runtime/context_test.cpp',
+  'runtime/graph_test.cpp',
   'runtime/memory_test.cpp',
+  'runtime/rehearsal.cpp',
+  'runtime/stream_test.cpp',
   'support/devices.cpp',
 )
 
 # Left out of a build without the toolkit.
 test_cuda_sources = files(
+  'runtime/cuda_test.cpp',
+  'runtime/kernels.cu',
 )
 
 catch2 = dependency(

@@ -56,8 +56,8 @@ MGPU_API mgpu_status mgpu_download_async(mgpu_stream* stream, void* host, const 
 MGPU_API mgpu_status mgpu_memset(mgpu_stream* stream, void* out, uint8_t value, uint64_t bytes);
 
 /* Enqueuing. Copies between two devices, or within one, by peer access or through pinned memory. It
- * runs after the work queued on both streams, and before their later work. A NULL stream is the
- * context's own. `out` is `in`, or does not overlap it. */
+ * runs after the work queued on both streams, and before their later work. Each stream is of its
+ * side's device, or NULL for the context's own. `out` is `in`, or does not overlap it. */
 MGPU_API mgpu_status mgpu_p2p_copy(mgpu_context* context, mgpu_stream* out_stream,
                                    mgpu_stream* in_stream, void* out, uint32_t out_device,
                                    const void* in, uint32_t in_device, uint64_t bytes);

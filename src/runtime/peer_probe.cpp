@@ -4,7 +4,6 @@
 #include <array>
 
 #include "backend/best_effort.hpp"
-#include "runtime/scratch.hpp"
 
 namespace mgpu {
 namespace {
@@ -19,30 +18,36 @@ u64 page_of(u32 peer, Way way) { return 1 + u64{peer} * kWays + way; }
 
 Page pattern(u32 device) {
   Page page;
-  for (u64 i = 0; i < page.size(); ++i)
+  for (u64 i = 0; i < page.size(); ++i) {
     page[i] = (device * page.size() + i + 1) * 0x9e3779b97f4a7c15;
+  }
   return page;
 }
 
 class Probe {
  public:
-  // The boards come from the pools, because access to a pool can be granted while it is empty and
-  // only fail later.
-  explicit Probe(const Context& context) : context_(context), count_(context.device_count()) {
+  explicit Probe(const Context& context)
+      : context_(context), count_(context.device_count()), boards_(count_) {
     for (u32 i = 0; i < count_; ++i) {
       host_.emplace_back(page_of(count_, kCopiedIn)).front() = pattern(i);
-      boards_.emplace_back(context.stream(i), host_[i].size() * sizeof(Page));
     }
   }
   Probe(const Probe&) = delete;
   Probe& operator=(const Probe&) = delete;
   ~Probe() {
     for (u32 i = 0; i < count_; ++i) best_effort([&] { context_.stream(i).drain(); });
+    for (u32 i = 0; i < count_; ++i) {
+      if (boards_[i] != nullptr) context_.stream(i).pool_release(boards_[i]);
+    }
   }
 
+  // The boards come from the pools, because access to a pool can be granted while it is empty and
+  // only fail later. They do not count against the cap.
   void run() {
+    const u64 board_bytes = host_.front().size() * sizeof(Page);
     on_every_device([&](u32 i, Stream& stream) {
-      stream.copy(boards_[i].data(), host_[i].data(), boards_[i].bytes());
+      boards_[i] = static_cast<Page*>(stream.pool_allocate(board_bytes));
+      stream.copy(boards_[i], host_[i].data(), board_bytes);
     });
     on_every_device([&](u32 i, Stream& stream) {
       for (u32 peer = 0; peer < count_; ++peer) {
@@ -51,7 +56,7 @@ class Probe {
     });
     on_every_device([&](u32 i, Stream& stream) { exercise_links(i, stream); });
     on_every_device([&](u32 i, Stream& stream) {
-      stream.copy(host_[i].data(), boards_[i].data(), boards_[i].bytes());
+      stream.copy(host_[i].data(), boards_[i], board_bytes);
     });
   }
 
@@ -70,11 +75,11 @@ class Probe {
   }
 
   void exercise_links(u32 device, Stream& stream) {
-    Page* ours = boards_[device].as<Page>();
+    Page* ours = boards_[device];
     std::vector<Segment> by_kernel;
     for (u32 peer = 0; peer < count_; ++peer) {
       if (peer == device || !stream.device().reaches(context_.device(peer))) continue;
-      Page* theirs = boards_[peer].as<Page>();
+      Page* theirs = boards_[peer];
       stream.copy(theirs + page_of(device, kCopiedIn), ours, sizeof(Page));
       stream.copy(ours + page_of(peer, kFetched), theirs, sizeof(Page));
       by_kernel.push_back({theirs + page_of(device, kStoredIn), ours, sizeof(Page)});
@@ -86,7 +91,7 @@ class Probe {
   const Context& context_;
   u32 count_;
   std::vector<std::vector<Page>> host_;
-  std::vector<Scratch> boards_;
+  std::vector<Page*> boards_;
 };
 
 }  // namespace

@@ -1,0 +1,165 @@
+// The runtime among a caller's own CUDA code: streams, memory, kernels, captures and libraries.
+#include <cuda.h>
+#include <mgpu/multi_gpu.h>
+
+#include <catch2/generators/catch_generators.hpp>
+
+#include "backend/cuda/api.hpp"
+#include "backend/cuda/shared_library.hpp"
+#include "tests/runtime/kernels.hpp"
+#include "tests/runtime/rehearsal.hpp"
+
+namespace mgpu::test {
+namespace {
+
+using Words = std::vector<u64>;
+
+cudaStream_t native(mgpu_stream* stream) {
+  return static_cast<cudaStream_t>(mgpu_stream_native(stream));
+}
+
+auto callers_stream() {
+  cudaStream_t stream = nullptr;
+  REQUIRE(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking) == cudaSuccess);
+  return std::unique_ptr<CUstream_st, decltype(&cudaStreamDestroy)>(stream, cudaStreamDestroy);
+}
+
+}  // namespace
+
+TEST_CASE("The caller's kernels run on our streams, and our work on theirs", "[runtime][cuda]") {
+  const TestContext context(Backend::kGpu, 2);
+  const auto theirs = callers_stream();
+  OwnedStream adopted;
+  REQUIRE_OK(
+      mgpu_stream_adopt(context, 0, GENERATE(false, true) ? theirs.get() : nullptr, adopted.out()));
+  const DeviceArray<u64> from(adopted, Words{1, 2, 3});
+  const DeviceArray<u64> to(context.stream(1), 3);
+  launch_slow_increment(native(adopted), from.get(), 3);
+  REQUIRE_OK(mgpu_p2p_copy(context, nullptr, adopted, to.get(), 1, from.get(), 0, 24));
+  launch_carved_reverse(native(context.stream(1)), to.get(), 3);
+  CHECK(to.download() == Words{4, 3, 2});
+
+  launch_slow_increment(native(adopted), from.get(), 3);
+  REQUIRE_OK(mgpu_sync(context, 0));
+  CHECK(cudaStreamQuery(native(adopted)) == cudaSuccess);
+}
+
+TEST_CASE("Host memory is refused where a GPU needs its own", "[runtime][cuda]") {
+  const TestContext context(Backend::kGpu);
+  Bytes host(64);
+  CHECK_REFUSED("not memory that a GPU can reach",
+                mgpu_memset(context.stream(), host.data(), 1, 64));
+  REQUIRE_OK(mgpu_stream_sync(context.stream()));
+}
+
+TEST_CASE("No call changes the thread's current device", "[runtime][cuda]") {
+  if (!have_gpu()) SKIP("no GPU");
+  const cuda::Gpu gpu = cuda::Gpu::open(0);
+  CUcontext current = gpu.context;
+  bool correct = false;
+  std::thread([&] {
+    {
+      const TestContext context(Backend::kGpu, 2, {.force_staging = true});
+      Rehearsal rehearsal(context, {.collective = Collective::kIndexedScatter});
+      OwnedGraph graph;
+      must(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+      rehearsal.enqueue();
+      must(mgpu_graph_end(graph));
+      must(mgpu_graph_launch(graph, nullptr, 0));
+      must(mgpu_trim(context, MGPU_ALL_DEVICES));
+      correct = rehearsal.correct();
+    }
+    gpu.get_current(&current);
+  }).join();
+  CHECK(correct);
+  CHECK(current == nullptr);
+}
+
+TEST_CASE("The caller's capture takes our calls, and keeps their scratch", "[runtime][cuda]") {
+  const TestContext context(Backend::kGpu, 3, {.force_staging = GENERATE(false, true)});
+  const auto theirs = callers_stream();
+  OwnedStream adopted;
+  REQUIRE_OK(mgpu_stream_adopt(context, 0, theirs.get(), adopted.out()));
+  const std::vector<mgpu_stream*> streams{adopted, nullptr, nullptr};
+  for (const Collective collective : kCollectives) {
+    CAPTURE(collective);
+    Rehearsal rehearsal(context, {.collective = collective}, {adopted});
+    REQUIRE(cudaStreamBeginCapture(theirs.get(), cudaStreamCaptureModeGlobal) == cudaSuccess);
+    REQUIRE_OK(mgpu_barrier(context, streams.data(), MGPU_ALL_WAIT_FOR_ROOT, 0, 0));
+    rehearsal.enqueue();
+    CHECK_FAILS(MGPU_ERROR_INVALID_STATE, "captured", mgpu_stream_sync(adopted));
+    REQUIRE_OK(mgpu_barrier(context, streams.data(), MGPU_ROOT_WAITS_FOR_ALL, 0, 0));
+    cudaGraph_t graph = nullptr;
+    cudaGraphExec_t executable = nullptr;
+    REQUIRE(cudaStreamEndCapture(theirs.get(), &graph) == cudaSuccess);
+    REQUIRE(cudaGraphInstantiate(&executable, graph) == cudaSuccess);
+    CHECK(cudaGraphDestroy(graph) == cudaSuccess);
+    REQUIRE_OK(mgpu_trim(context, MGPU_ALL_DEVICES));
+    for (int launch = 0; launch < 2; ++launch) {
+      rehearsal.deal();
+      REQUIRE(cudaGraphLaunch(executable, theirs.get()) == cudaSuccess);
+      REQUIRE_OK(mgpu_stream_sync(adopted));
+      CHECK(rehearsal.correct());
+    }
+    CHECK(cudaGraphExecDestroy(executable) == cudaSuccess);
+  }
+  // CUDA lets go of a graph's objects in its own time.
+  for (int i = 0; i < 2000 && context.counters().bytes_held != 0; ++i) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+  }
+  CHECK(context.counters().bytes_held == 0);
+}
+
+TEST_CASE("Our graph takes the caller's kernels", "[runtime][cuda]") {
+  const TestContext context(Backend::kGpu);
+  const DeviceArray<u64> data(context.stream(), Words{10, 20});
+  OwnedGraph graph;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  launch_slow_increment(native(context.stream()), data.get(), 2);
+  REQUIRE_OK(mgpu_graph_end(graph));
+  for (int i = 0; i < 3; ++i) REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 0));
+  CHECK(data.download() == Words{13, 23});
+}
+
+TEST_CASE("multi_gpu_p2p_copy runs after the legacy default stream", "[runtime][cuda]") {
+  const TestContext context(Backend::kGpu, 2);
+  const DeviceArray<u64> from(context.stream(0), Words{1, 2});
+  const DeviceArray<u64> to(context.stream(1), 2);
+  launch_slow_increment(nullptr, from.get(), 2);
+  auto* ctx = reinterpret_cast<MultiGPUContext*>(static_cast<mgpu_context*>(context));
+  REQUIRE_OK(multi_gpu_p2p_copy(ctx, 0, from.get(), 1, to.get(), 16));
+  CHECK(to.download() == Words{2, 3});
+}
+
+TEST_CASE("A library's handle is made once, and bound to its stream", "[runtime][cuda][vendor]") {
+  struct Library {
+    u32 id;
+    std::array<const char*, 2> files;
+    const char* get_stream;
+  };
+  const Library library =
+      GENERATE(Library{MGPU_CUBLAS, {"libcublas.so.13", "libcublas.so.12"}, "cublasGetStream_v2"},
+               Library{MGPU_CUBLASLT, {}, nullptr},
+               Library{MGPU_CUDNN, {"libcudnn.so.9", "libcudnn.so.8"}, "cudnnGetStream"});
+  const TestContext context(Backend::kGpu, 2);
+  void* handle = nullptr;
+  OwnedGraph graph;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  CHECK_FAILS(MGPU_ERROR_INVALID_STATE, "before the capture",
+              mgpu_stream_get_library_handle(context.stream(1), &handle, library.id));
+  REQUIRE_OK(mgpu_graph_end(graph));
+
+  const mgpu_status status = mgpu_stream_get_library_handle(context.stream(1), &handle, library.id);
+  if (status == MGPU_ERROR_UNSUPPORTED) SKIP(mgpu_last_error());
+  REQUIRE_OK(status);
+  void* again = nullptr;
+  REQUIRE_OK(mgpu_stream_get_library_handle(context.stream(1), &again, library.id));
+  CHECK((handle != nullptr && again == handle));
+  if (library.get_stream == nullptr) return;
+  cudaStream_t bound = nullptr;
+  const cuda::SharedLibrary file(library.files);
+  CHECK(file.find<int(void*, cudaStream_t*)>(library.get_stream)(handle, &bound) == 0);
+  CHECK(bound == native(context.stream(1)));
+}
+
+}  // namespace mgpu::test

@@ -1,0 +1,140 @@
+#include <catch2/generators/catch_generators.hpp>
+
+#include "tests/runtime/rehearsal.hpp"
+
+namespace mgpu::test {
+
+TEST_CASE("A graph replays every collective on new data", "[runtime][graph]") {
+  const TestContext context(each_backend(), 3,
+                            {.force_staging = GENERATE(false, true), .simulation = delays(7)});
+  const u64 row_bytes = GENERATE(52, 20001);
+  const bool callers_memory = GENERATE(false, true);
+  for (const Collective collective : kCollectives) {
+    CAPTURE(collective, row_bytes, callers_memory);
+    Rehearsal rehearsal(
+        context,
+        {.collective = collective, .row_bytes = row_bytes, .callers_memory = callers_memory});
+    OwnedGraph graph;
+    const u64 sent = context.counters().bytes_sent;
+    REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+    rehearsal.enqueue();
+    REQUIRE_OK(mgpu_graph_end(graph));
+    CHECK(context.counters().bytes_sent == sent);
+    for (int launch = 0; launch < 3; ++launch) {
+      rehearsal.deal();
+      REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 0));
+      REQUIRE_OK(mgpu_stream_sync(context.stream(launch)));
+      CHECK(rehearsal.correct());
+    }
+    CHECK(context.counters().bytes_sent >= sent + 3 * rehearsal.bytes_between_devices());
+
+    // The events and streams that the capture used have not spoiled the pools.
+    rehearsal.deal();
+    rehearsal.enqueue();
+    REQUIRE_OK(mgpu_sync(context, MGPU_ALL_DEVICES));
+    CHECK(rehearsal.correct());
+  }
+  CHECK(context.counters().bytes_held == 0);
+  CHECK(context.counters().events_live == 0);
+}
+
+TEST_CASE("A graph reports a bad index at every launch", "[runtime][graph]") {
+  const TestContext context(each_backend(), 2);
+  Rehearsal rehearsal(context, {.collective = Collective::kIndexedGather, .bad_indexes = true});
+  OwnedGraph graph;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  rehearsal.enqueue();
+  REQUIRE_OK(mgpu_graph_end(graph));
+  for (int launch = 0; launch < 2; ++launch) {
+    REQUIRE_OK(mgpu_sync(context, MGPU_ALL_DEVICES));
+    REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 0));
+    if (launch == 1) graph.reset();
+    CHECK_REFUSED("out of range", mgpu_stream_sync(context.stream(0)));
+    CHECK(rehearsal.correct());
+  }
+}
+
+TEST_CASE("What cannot be captured is refused, and the capture goes on", "[runtime][graph]") {
+  const TestContext context(each_backend(), 2);
+  mgpu_stream* stream = context.stream(0);
+  const DeviceBytes data(stream, Bytes(16, 1));
+  OwnedEvent before;
+  OwnedEvent inside;
+  REQUIRE_OK(mgpu_event_create(context, 0, 0, before.out()));
+  REQUIRE_OK(mgpu_event_create(context, 0, 0, inside.out()));
+  REQUIRE_OK(mgpu_event_record(before, stream));
+  OwnedGraph graph;
+  OwnedGraph other;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 1, graph.out()));
+  REQUIRE_OK(mgpu_memset(stream, data.get(), 2, 8));
+  REQUIRE_OK(mgpu_event_record(inside, stream));
+
+  constexpr mgpu_status kState = MGPU_ERROR_INVALID_STATE;
+  Bytes host(16);
+  void* memory = nullptr;
+  CHECK_FAILS(kState, "captured", mgpu_stream_sync(stream));
+  CHECK_FAILS(kState, "captured", mgpu_upload(stream, data.get(), host.data(), 16));
+  CHECK_FAILS(kState, "captured", mgpu_download(stream, host.data(), data.get(), 16));
+  CHECK_FAILS(kState, "captured", mgpu_alloc_upload(stream, &memory, 16, host.data(), 16));
+  CHECK_FAILS(kState, "before the graph capture", mgpu_free(stream, data.get()));
+  CHECK_FAILS(kState, "same capture", mgpu_stream_wait(stream, before));
+  CHECK_FAILS(kState, "under graph capture", mgpu_event_sync(inside));
+  CHECK_FAILS(kState, "end that capture", mgpu_graph_begin(context, nullptr, 0, other.out()));
+  CHECK_FAILS(kState, "not ready", mgpu_graph_launch(graph, nullptr, 1));
+
+  // These block, but not on the stream.
+  REQUIRE_OK(mgpu_sync(context, MGPU_ALL_DEVICES));
+  REQUIRE_OK(mgpu_trim(context, MGPU_ALL_DEVICES));
+  REQUIRE_OK(mgpu_host_alloc(context, &memory, 16));
+  REQUIRE_OK(mgpu_host_free(context, memory));
+  CHECK(DeviceBytes(context.stream(1), Bytes(3, 9)).download() == Bytes(3, 9));
+
+  REQUIRE_OK(mgpu_memset(stream, data.get() + 8, 2, 8));
+  REQUIRE_OK(mgpu_graph_end(graph));
+  CHECK_FAILS(kState, "already ended", mgpu_graph_end(graph));
+  CHECK_FAILS(kState, "record it again", mgpu_stream_wait(stream, inside));
+  CHECK(data.download() == Bytes(16, 1));
+  mgpu_stream* wrong = context.stream(1);
+  CHECK_REFUSED("captured from device 0", mgpu_graph_launch(graph, &wrong, 1));
+  REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 1));
+  CHECK(data.download() == Bytes(16, 2));
+}
+
+TEST_CASE("A graph keeps the memory that was allocated in it", "[runtime][graph]") {
+  const TestContext context(each_backend(), 2, {.simulation = delays(4)});
+  const DeviceBytes out(context.stream(1), Bytes(500));
+  OwnedGraph graph;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  {
+    const DeviceBytes temporary(context.stream(0), 500);
+    REQUIRE_OK(mgpu_memset(context.stream(0), temporary.get(), 6, 500));
+    REQUIRE_OK(mgpu_p2p_copy(context, nullptr, nullptr, out.get(), 1, temporary.get(), 0, 500));
+  }
+  REQUIRE_OK(mgpu_graph_end(graph));
+  REQUIRE_OK(mgpu_trim(context, 0));
+  CHECK(context.counters(0).bytes_held == 500);
+  dawdle(context.stream(0));
+  REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 0));
+  graph.reset();
+  CHECK(out.download() == Bytes(500, 6));
+  CHECK(context.counters(0).bytes_held == 0);
+}
+
+TEST_CASE("A capture that is abandoned or left open frees its streams", "[runtime][graph]") {
+  const TestContext context(each_backend(), 2);
+  const DeviceBytes first(context.stream(0), Bytes(8, 1));
+  const DeviceBytes second(context.stream(1), Bytes(8, 2));
+  OwnedGraph graph;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 1, graph.out()));
+  REQUIRE_OK(mgpu_p2p_copy(context, nullptr, nullptr, second.get(), 1, first.get(), 0, 8));
+  if (GENERATE(false, true)) {
+    REQUIRE_OK(mgpu_memset(context.stream(1), second.get(), 3, 8));  // nothing waits for this
+    CHECK_FAILS(MGPU_ERROR_INVALID_STATE, "capture", mgpu_graph_end(graph));
+  }
+  graph.reset();
+  CHECK(second.download() == Bytes(8, 2));
+  REQUIRE_OK(mgpu_p2p_copy(context, nullptr, nullptr, second.get(), 1, first.get(), 0, 8));
+  CHECK(second.download() == Bytes(8, 1));
+}
+
+}  // namespace mgpu::test

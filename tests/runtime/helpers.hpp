@@ -1,0 +1,69 @@
+// What the tests of the runtime share.
+#pragma once
+
+#include <chrono>
+#include <cstdlib>
+#include <future>
+#include <optional>
+
+#include "tests/support/devices.hpp"
+
+namespace mgpu::test {
+
+using DeviceBytes = DeviceArray<unsigned char>;
+
+// Holds up a stream until it is opened. If nobody does, it gives way, so that a test fails instead
+// of hanging. CUDA may run host functions one at a time, so a test closes only one at once.
+class Gate {
+ public:
+  explicit Gate(mgpu_stream* stream) {
+    must(mgpu_stream_call(
+        stream,
+        [](void* argument) {
+          const std::unique_ptr<std::future<void>> opened(
+              static_cast<std::future<void>*>(argument));
+          opened->wait_for(std::chrono::seconds(5));
+        },
+        new std::future<void>(promise_.get_future())));
+  }
+  void open() { promise_ = {}; }
+
+ private:
+  std::promise<void> promise_;
+};
+
+// Keeps a stream busy for long enough that whatever does not wait for it gets ahead.
+inline void dawdle(mgpu_stream* stream) {
+  must(mgpu_stream_call(
+      stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(2)); }, nullptr));
+}
+
+// Whether the work queued on the stream so far is done.
+inline bool is_idle(mgpu_context* context, mgpu_stream* stream) {
+  OwnedEvent event;
+  u32 reached = 0;
+  must(mgpu_event_create(context, mgpu_stream_device(stream), 0, event.out()));
+  must(mgpu_event_record(event, stream));
+  must(mgpu_event_query(event, &reached));
+  return reached != 0;
+}
+
+// Sets an environment variable, or unsets it for null, and puts it back.
+class Variable {
+ public:
+  Variable(const char* name, const char* value) : name_(name) {
+    if (const char* old = std::getenv(name)) old_ = old;
+    set(value);
+  }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { set(old_ ? old_->c_str() : nullptr); }
+
+ private:
+  void set(const char* value) { value != nullptr ? setenv(name_, value, 1) : unsetenv(name_); }
+
+  const char* name_;
+  std::optional<std::string> old_;
+};
+
+}  // namespace mgpu::test
