@@ -21,6 +21,5 @@ executable(
   link_with: [verify_library, checker_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',
-  build_by_default: false,
   build_rpath: '$ORIGIN',
 )

@@ -7,9 +7,7 @@
 
 #include "math/error.hpp"
 
-using namespace mgpu;
-using namespace mgpu::bench;
-
+namespace mgpu::bench {
 namespace {
 
 constexpr u64 kQ = 0xffffffff00000001;
@@ -74,3 +72,5 @@ TEST_CASE("The benchmark's verifier notices any wrong element", "[bench]") {
         result, [&] { verify_product(domain, {result.data()}, {a.data()}, {b.data()}); });
   }
 }
+
+}  // namespace mgpu::bench

@@ -14,7 +14,6 @@ checker = executable(
   'main.cpp',
   link_whole: checker_library,
   dependencies: program_dep,
-  build_by_default: false,
   build_rpath: '$ORIGIN',
 )
 test('vectors', checker, args: ['--max-log-n', '20', meson.project_source_root() / 'tests/vectors'], timeout: 1200)
