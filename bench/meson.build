@@ -2,6 +2,7 @@
 suite_sources = files(
   'ntt_suite.cpp',
   'cpu_suite.cpp',
+  'runtime_suite.cpp',
 )
 
 # The tests check this against wrong results.
@@ -17,7 +18,7 @@ executable(
   'mgpu-bench',
   files('bench.cpp', 'main.cpp', 'primes.cpp', 'suite.cpp'),
   suite_sources,
-  have_cuda ? 'kernels.cu' : [],
+  have_cuda ? files('baselines.cpp', 'kernels.cu') : [],
   link_with: [verify_library, checker_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',
