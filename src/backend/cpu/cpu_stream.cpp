@@ -18,7 +18,7 @@ CpuStream::CpuStream(CpuDevice& device, u64 number)
     : Stream(device),
       cpu_device_(device),
       live_(device.machine().count_live()),
-      queue_(device.machine().create_queue()) {
+      queue_(device.machine().create_queue(device.threads().width() > 1)) {
   if (const Simulation* simulation = device.machine().simulation()) {
     std::seed_seq seeds{simulation->seed, u64{device.index()}, number};
     delays_.seed(seeds);
@@ -159,18 +159,18 @@ void CpuStream::do_record(Event& event) {
       mark.time = std::make_shared<CpuEvent::Clock::time_point>();
       queue_->push([time = mark.time] { *time = CpuEvent::Clock::now(); });
     }
-    mark.fence = fence();
+    mark.fences = queue_->fences();
   }
   CpuEvent::from(event).set_mark(std::move(mark));
 }
 
 void CpuStream::do_wait(Event& event) {
   cpu_device_.machine().backend_call("wait for an event");
+  Simulation* simulation = cpu_device_.machine().simulation();
+  if (simulation != nullptr && ++simulation->waits == simulation->lost_wait) return;
   const CpuEvent::Mark mark = CpuEvent::from(event).mark();
   if (!event.captured()) {
-    if (mark.fence.queue != queue_ && !mark.fence.passed()) {
-      queue_->push([fence = mark.fence] { fence.wait(); });
-    }
+    queue_->follow(mark.fences);
     return;
   }
   const auto recording = mark.recording.lock();
@@ -185,12 +185,13 @@ void CpuStream::do_wait(Event& event) {
 }
 
 void CpuStream::do_synchronize() {
-  fence().wait();
+  await(queue_->fences());
   cpu_device_.machine().backend_call("synchronise");
   queue_->rethrow_error();
 }
 
 void CpuStream::hold_for_queued_work(const std::shared_ptr<const void>& owner) {
+  queue_->fence();  // the work of the streams that this one follows counts too
   queue_->hold(owner);
 }
 
@@ -209,19 +210,19 @@ void CpuEvent::set_mark(Mark mark) {
 
 bool CpuEvent::do_query() {
   machine_.backend_call("query an event");
-  return mark().fence.passed();
+  return std::ranges::all_of(mark().fences, &Fence::passed);
 }
 
 void CpuEvent::do_synchronize() {
   machine_.backend_call("wait for an event");
-  mark().fence.wait();
+  await(mark().fences);
 }
 
 double CpuEvent::do_milliseconds_since(Event& start) {
   const Mark first = from(start).mark();
   const Mark last = mark();
-  first.fence.wait();
-  last.fence.wait();
+  await(first.fences);
+  await(last.fences);
   return std::chrono::duration<double, std::milli>(*last.time - *first.time).count();
 }
 

@@ -73,7 +73,7 @@ class CpuEvent final : public Event {
 
   // Where the event was last recorded: in a queue, or in a capture.
   struct Mark {
-    Fence fence;
+    Fences fences;
     std::shared_ptr<Clock::time_point> time;
     std::weak_ptr<Recording> recording;
     NodeSet nodes;

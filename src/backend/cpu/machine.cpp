@@ -55,8 +55,8 @@ std::optional<MemoryOwner> Machine::owner_of(const void* pointer) const {
   return region->second.owner;
 }
 
-std::shared_ptr<Queue> Machine::create_queue() {
-  auto queue = std::make_shared<Queue>();
+std::shared_ptr<Queue> Machine::create_queue(bool polls) {
+  auto queue = std::make_shared<Queue>(polls);
   const std::scoped_lock lock(queues_mutex_);
   std::erase_if(queues_, [](const auto& known) { return known.expired(); });
   queues_.push_back(queue);

@@ -33,7 +33,7 @@ class Machine : public std::enable_shared_from_this<Machine> {
   std::shared_ptr<void> allocate(u64 bytes, std::optional<MemoryOwner> owner);
   [[nodiscard]] std::optional<MemoryOwner> owner_of(const void* pointer) const;
 
-  std::shared_ptr<Queue> create_queue();
+  std::shared_ptr<Queue> create_queue(bool polls);
   // Keeps `owner` until all work that is queued now is done.
   void hold_for_queued_work(const std::shared_ptr<const void>& owner);
 

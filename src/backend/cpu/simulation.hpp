@@ -25,7 +25,11 @@ struct Simulation {
   std::atomic<u64> failing_call{0};
   mgpu_status failure = MGPU_ERROR_DEVICE;
 
+  // The wait for an event with this number, counted from 1, does nothing.
+  std::atomic<u64> lost_wait{0};
+
   std::atomic<u64> calls{0};
+  std::atomic<u64> waits{0};
   std::atomic<i64> live_objects{0};  // streams, events, graphs and blocks of memory
 };
 
