@@ -65,6 +65,42 @@ TEST_CASE("Every collective matches a plain loop", "[runtime][collective]") {
   CHECK((after.events_live == 0 && after.streams_live == devices && after.bytes_held == 0));
 }
 
+// A graph on simulated devices runs its nodes in seeded orders, so this does not depend on timing.
+TEST_CASE("The plain loop notices when a collective loses a wait", "[runtime][collective]") {
+  const auto simulation = delays(1, 1);
+  simulation->peer_access = GENERATE(true, false);
+  const TestContext context(Backend::kCpu, 3, {.simulation = simulation});
+  for (const Collective collective : kCollectives) {
+    Rehearsal rehearsal(context, {.collective = collective});
+    u64 waits = 0;
+    const auto stays_correct = [&](u64 lost) {
+      OwnedGraph graph;
+      must(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+      rehearsal.before();
+      simulation->waits = 0;
+      simulation->lost_wait = lost;
+      const mgpu_status status = rehearsal.call();
+      simulation->lost_wait = 0;
+      if (lost == 0) waits = simulation->waits;
+      rehearsal.after();
+      bool correct = status == MGPU_SUCCESS && mgpu_graph_end(graph) == MGPU_SUCCESS;
+      for (int launch = 0; launch < 20 && correct; ++launch) {
+        rehearsal.deal();
+        must(mgpu_graph_launch(graph, nullptr, 0));
+        must(mgpu_sync(context, MGPU_ALL_DEVICES));
+        correct = rehearsal.correct();
+      }
+      return correct;
+    };
+    REQUIRE(stays_correct(0));
+    // A collective also orders streams that share no data, so not every wait matters here.
+    u64 lost = 1;
+    while (lost <= waits && stays_correct(lost)) ++lost;
+    CAPTURE(collective);
+    CHECK(lost <= waits);
+  }
+}
+
 TEST_CASE("Indexed rows too many for one round of scratch arrive", "[runtime][collective]") {
   const TestContext context(each_backend(), 2, {.force_staging = true, .simulation = delays(5)});
   Rehearsal rehearsal(

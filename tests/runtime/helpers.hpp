@@ -10,6 +10,12 @@
 
 namespace mgpu::test {
 
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+inline constexpr bool kSanitized = true;
+#else
+inline constexpr bool kSanitized = false;
+#endif
+
 using DeviceBytes = DeviceArray<unsigned char>;
 
 // Holds up a stream until it is opened. If nobody does, it gives way, so that a test fails instead

@@ -1,0 +1,202 @@
+// The runtime under failures, over many rounds, and from many threads.
+#include <catch2/generators/catch_generators.hpp>
+#include <latch>
+
+#include "tests/runtime/rehearsal.hpp"
+
+namespace mgpu::test {
+namespace {
+
+using NttPlanOwner = Owned<mgpu_ntt_plan, mgpu_ntt_plan_destroy>;
+
+constexpr u64 kSmallPrime = 0xffffee001;
+
+NttPlanOwner cyclic_plan(mgpu_context* context, u32 log_n) {
+  const mgpu_ntt_config config{.struct_size = sizeof config,
+                               .log_n = log_n,
+                               .ring = MGPU_CYCLIC,
+                               .moduli = &kSmallPrime,
+                               .modulus_count = 1};
+  NttPlanOwner plan;
+  must(mgpu_ntt_plan_create(context, &config, plan.out()));
+  return plan;
+}
+
+// The cyclic transform of c + X^(N/2) is c + 1 at half of the points, and c - 1 at the others.
+bool transforms_correctly(const mgpu_ntt_plan* plan, mgpu_stream* stream, u32 log_n, u64 c) {
+  std::vector<u64> values(u64{1} << log_n);
+  const auto half = std::ssize(values) / 2;
+  values[0] = c;
+  values[half] = 1;
+  const DeviceArray<u64> data(stream, values);
+  must(mgpu_ntt_forward(plan, stream, data.get(), data.get(), 1, nullptr));
+  values = data.download();
+  return std::ranges::count(values, c + 1) == half && std::ranges::count(values, c - 1) == half;
+}
+
+void expect(bool correct) {
+  if (!correct) throw std::logic_error("a wrong result");
+}
+
+void use_collective(const TestContext& context, Collective collective) {
+  Rehearsal rehearsal(context, {.collective = collective, .most_rows = 2});
+  rehearsal.enqueue();
+  must(mgpu_sync(context, MGPU_ALL_DEVICES));
+  expect(rehearsal.correct());
+}
+
+void use_graph(const TestContext& context) {
+  Rehearsal rehearsal(context, {.collective = Collective::kIndexedScatter, .most_rows = 2});
+  OwnedGraph graph;
+  must(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  rehearsal.enqueue();
+  must(mgpu_graph_end(graph));
+  must(mgpu_graph_launch(graph, nullptr, 0));
+  must(mgpu_sync(context, MGPU_ALL_DEVICES));
+  expect(rehearsal.correct());
+}
+
+void use_handles(const TestContext& context) {
+  OwnedStream stream;
+  OwnedEvent event;
+  void* pinned = nullptr;
+  void* memory = nullptr;
+  double milliseconds = 0;
+  u64 bytes = 0;
+  must(mgpu_stream_create(context, 1, stream.out()));
+  must(mgpu_event_create(context, 1, MGPU_EVENT_TIMING, event.out()));
+  must(mgpu_host_alloc(context, &pinned, 64));
+  must(mgpu_alloc_upload(stream, &memory, 64, &bytes, sizeof bytes));
+  must(mgpu_event_record(event, stream));
+  must(mgpu_stream_wait(context.stream(0), event));
+  must(mgpu_event_elapsed(event, event, &milliseconds));
+  must(mgpu_barrier(context, nullptr, MGPU_ALL_WAIT_FOR_ALL, 0, 0));
+  must(mgpu_memory_info(context, &bytes, &bytes, 0));
+  expect(transforms_correctly(cyclic_plan(context, 4), stream, 4, 7));
+  must(mgpu_host_free(context, pinned));
+  must(mgpu_free_all(context, MGPU_ALL_DEVICES));
+  must(mgpu_trim(context, MGPU_ALL_DEVICES));
+}
+
+// Fails each call of a run from init to cleanup in turn. Whatever fails, it is used once more.
+void fail_every_call(mgpu_status failure, bool peer_access,
+                     const std::function<void(const TestContext&)>& use) {
+  u64 reported = 0;
+  for (u64 call = 1;; ++call) {
+    CAPTURE(call, peer_access);
+    const auto simulation = std::make_shared<cpu::Simulation>();
+    simulation->peer_access = peer_access;
+    simulation->failure = failure;
+    simulation->failing_call = call;
+    std::optional<TestContext> context;
+    try {
+      context.emplace(
+          Backend::kCpu, 2,
+          ContextOptions{.initial_streams = 1, .initial_events = 1, .simulation = simulation});
+      use(*context);
+    } catch (const Error& error) {
+      ++reported;
+      INFO(error.what());
+      REQUIRE(error.status() == failure);
+      if (context) {
+        use(*context);
+        const mgpu_counters counters = context->counters();
+        REQUIRE((counters.events_live == 0 && counters.streams_live == 2));
+        REQUIRE(counters.bytes_held == 0);
+      }
+    }
+    context.reset();
+    REQUIRE(simulation->live_objects == 0);
+    if (simulation->calls < call) {
+      // Only what frees and destroys has nobody to report to.
+      CHECK(reported > call / 2);
+      return;
+    }
+  }
+}
+
+}  // namespace
+
+TEST_CASE("Whichever backend call fails, there is a status, no leak, and a context that works",
+          "[runtime][endurance]") {
+  const bool peer_access = GENERATE(true, false);
+  const mgpu_status failure = peer_access ? MGPU_ERROR_DEVICE : MGPU_ERROR_OUT_OF_MEMORY;
+  for (const Collective collective : kCollectives) {
+    CAPTURE(collective);
+    fail_every_call(failure, peer_access,
+                    [&](const TestContext& context) { use_collective(context, collective); });
+  }
+  fail_every_call(failure, peer_access, use_graph);
+  fail_every_call(MGPU_ERROR_OUT_OF_MEMORY, peer_access, use_handles);
+}
+
+TEST_CASE("Rounds of scatter and gather create nothing after the first", "[runtime][endurance]") {
+  const Backend backend = each_backend();
+  const bool staged = GENERATE(false, true);
+  const int rounds = staged || kSanitized ? 1000 : 100000;
+  const TestContext context(backend, 2, {.force_staging = staged});
+  const DeviceArray<u64> whole(context.stream(0), std::vector<u64>{10, 11, 12, 13, 14, 15, 16});
+  const DeviceArray<u64> next(context.stream(0), std::vector<u64>{1, 2, 3, 4, 5, 6, 0});
+  const DeviceArray<u64> first(context.stream(0), 4);
+  const DeviceArray<u64> second(context.stream(1), 3);
+  const std::array<void*, 2> parts{first.get(), second.get()};
+  const mgpu_rows plain{.struct_size = sizeof plain, .row_bytes = 8, .rows = 7};
+  mgpu_rows indexed = plain;
+  indexed.indexes = next.get();
+  // Each round rotates the rows by one.
+  const auto round = [&] {
+    must(mgpu_scatter(context, nullptr, parts.data(), whole.get(), &indexed));
+    must(mgpu_gather(context, nullptr, whole.get(), parts.data(), &plain));
+  };
+  round();
+  const mgpu_counters warm = context.counters();
+  for (int i = 0; i < rounds; ++i) round();
+  const mgpu_counters after = context.counters();
+  CHECK(after.events_created == warm.events_created);
+  CHECK(after.streams_created == warm.streams_created);
+  CHECK(after.driver_allocations == warm.driver_allocations);
+  CHECK(after.bytes_held == warm.bytes_held);
+  const std::vector<u64> seen = whole.download();
+  for (u64 i = 0; i < 7; ++i) CHECK(seen[i] == 10 + (i + rounds + 1) % 7);
+}
+
+TEST_CASE("32 threads share one context and one plan", "[runtime][endurance]") {
+  constexpr u32 kThreads = 32;
+  constexpr u32 kLogN = 10;
+  const TestContext context(each_backend(), 2,
+                            {.force_staging = GENERATE(false, true), .simulation = delays(9, 50)});
+  const NttPlanOwner plan = cyclic_plan(context, kLogN);
+  std::latch start(kThreads);
+  const auto work = [&](u32 thread) {
+    // Half of the threads share the context's streams too; some of the others capture graphs.
+    std::array<OwnedStream, 2> own;
+    std::vector<mgpu_stream*> streams;
+    start.arrive_and_wait();
+    for (u32 device = 0; device < 2; ++device) {
+      if (thread % 2 == 1) must(mgpu_stream_create(context, device, own[device].out()));
+      streams.push_back(thread % 2 == 1 ? own[device] : context.stream(device));
+    }
+    for (u32 round = 0; round < 3; ++round) {
+      expect(transforms_correctly(plan, streams[round % 2], kLogN, thread + 2));
+      const Collective collective = kCollectives[(thread / 2 + round) % kCollectives.size()];
+      Rehearsal rehearsal(context, {.collective = collective, .seed = thread}, streams);
+      OwnedGraph graph;
+      if (thread % 4 == 1) must(mgpu_graph_begin(context, streams.data(), 2, graph.out()));
+      rehearsal.enqueue();
+      if (thread % 4 == 1) {
+        must(mgpu_graph_end(graph));
+        must(mgpu_graph_launch(graph, streams.data(), 2));
+      }
+      if (thread % 8 == round) must(mgpu_trim(context, MGPU_ALL_DEVICES));
+      for (mgpu_stream* stream : streams) must(mgpu_stream_sync(stream));
+      expect(rehearsal.correct());
+    }
+  };
+  std::vector<std::future<void>> threads(kThreads);
+  for (u32 i = 0; i < kThreads; ++i) threads[i] = std::async(std::launch::async, work, i);
+  for (auto& thread : threads) CHECK_NOTHROW(thread.get());
+  const mgpu_counters after = context.counters();
+  CHECK((after.events_live == 0 && after.streams_live == 2 && after.allocations_live == 0));
+}
+
+}  // namespace mgpu::test
