@@ -121,6 +121,7 @@ if not meson.is_subproject()
   )
   subdir('tests/check')
   subdir('bench')
+  subdir('examples')
   subdir('tests')
 endif
 

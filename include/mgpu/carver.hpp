@@ -31,7 +31,9 @@ class Carver {
 #ifdef __CUDACC__
   __device__ __forceinline__ static Carver dynamic_shared() {
     extern __shared__ __align__(kBaseAlignment) unsigned char mgpu_dynamic_shared[];
-    return Carver(mgpu_dynamic_shared);
+    Carver carver(mgpu_dynamic_shared);
+    carver.base_alignment_ = kBaseAlignment;
+    return carver;
   }
 #endif
 
@@ -39,8 +41,10 @@ class Carver {
   template <class T>
   MGPU_CARVER_FUNCTION T* take(std::size_t count, std::size_t alignment = alignof(T)) {
     const std::size_t mask = (alignment - 1) | (alignof(T) - 1);
-    // An offset from the base, so that the compiler still knows the address space.
-    const std::size_t start = used_ + (-(reinterpret_cast<std::uintptr_t>(base_) + used_) & mask);
+    // An offset from the base, so that the compiler still knows the address space. Where the base
+    // is known to be aligned, its address drops out, and constant counts cost no instruction.
+    const std::size_t base = mask < base_alignment_ ? 0 : reinterpret_cast<std::uintptr_t>(base_);
+    const std::size_t start = used_ + (-(base + used_) & mask);
     used_ = start + count * sizeof(T);
     return reinterpret_cast<T*>(base_ + start);
   }
@@ -50,6 +54,7 @@ class Carver {
 
  private:
   unsigned char* base_;
+  std::size_t base_alignment_ = 1;
   std::size_t used_ = 0;
 };
 

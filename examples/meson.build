@@ -1,0 +1,19 @@
+# Each fails if a call does, or if its result is wrong.
+examples = {
+  'mgpu-topology': files('topology.c'),
+  'mgpu-scatter-gather': [
+    files('scatter_gather/main.cpp'),
+    have_cuda ? files('scatter_gather/kernel.cu') : [],
+  ],
+}
+
+foreach name, sources : examples
+  example = executable(
+    name,
+    sources,
+    dependencies: [program_dep, cuda_runtime],
+    link_language: 'cpp',
+    build_rpath: '$ORIGIN',
+  )
+  test(name, example, env: {'MGPU_DEVICES': 'cpu,cpu,cpu'})
+endforeach
