@@ -15,7 +15,7 @@ trap 'rm -rf "$work"' EXIT
 cd "$work"
 export LC_ALL=C
 
-for header in "$root"/include/mgpu/*.h; do echo "#include <mgpu/${header##*/}>"; done >mgpu.c
+printf '#include <mgpu/%s>\n' mgpu.h multi_gpu.h >mgpu.c
 gcc -I"$root/include" -std=c99 -pedantic -Wall -Werror -fsyntax-only -aux-info prototypes mgpu.c
 sed -nE 's|^/\* .*/mgpu/[^ ]* \*/ extern (.*);$|\1 {}|p' prototypes >>mgpu.c
 gcc -I"$root/include" -std=c2x -w -g -fno-eliminate-unused-debug-types -shared -fPIC mgpu.c \
@@ -26,10 +26,12 @@ readelf --debug-dump=info libmgpu.so |
 
 exports() { nm --dynamic --defined-only "$1" | cut -d' ' -f3 | sort; }
 
-matches_baseline() {
+# New functions and constants break no caller. A struct that has grown is reported all the same.
+keeps_baseline() {
   local status=0
-  abidiff --no-architecture --leaf-changes-only "$baseline/functions.xml" libmgpu.so || status=1
-  diff "$baseline/constants.txt" constants.txt || status=1
+  abidiff --no-architecture --no-added-syms --leaf-changes-only "$baseline/functions.xml" \
+    libmgpu.so || status=1
+  if comm -23 "$baseline/constants.txt" constants.txt | grep .; then status=1; fi
   return $status
 }
 
@@ -37,10 +39,11 @@ case $1 in
   check)
     diff <(exports libmgpu.so) <(exports "$2") ||
       die "the headers declare (<) other functions than the library exports (>)"
-    matches_baseline || die "the ABI has changed. If it has only grown, record it with ./dev abi"
+    keeps_baseline ||
+      die "the ABI has changed. If only structs have grown, at their ends, run ./dev abi"
     ;;
   record)
-    matches_baseline || true
+    keeps_baseline || true
     mkdir -p "$baseline"
     abidw --no-architecture --no-corpus-path --no-comp-dir-path --no-show-locs --no-elf-needed \
       --type-id-style hash --out-file "$baseline/functions.xml" libmgpu.so
