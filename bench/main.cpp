@@ -29,7 +29,7 @@ below; one that stops before /OP means both fwd and inv.
 
 PRIMES is qB for the largest primes of B bits (in 4-byte words up to 32 bits; wB keeps 8 bytes),
 qB+B+... for widths in turn, or the name of a field for cyclic transforms. OP is fwd, inv, mul (a
-product in one call) or mul4 (the same in four).
+product in one call), mul4 (the same in four) or plan (making the plan).
 
 )";
 

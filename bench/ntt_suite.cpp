@@ -1,4 +1,6 @@
 // Transforms and products on one device.
+#include <chrono>
+
 #include "bench/primes.hpp"
 #include "bench/suite.hpp"
 #include "math/error.hpp"
@@ -10,6 +12,7 @@ namespace {
 constexpr u32 kCpuLogN = 16;        // a CPU runs no larger transform,
 constexpr u64 kCpuShrinkage = 128;  // and this fraction of the data
 constexpr u64 kMostCalls = 1024;
+constexpr int kPlanningRepeats = 5;
 
 // How a kind of case reads its name and lays out its work.
 struct Kind {
@@ -97,7 +100,8 @@ class Workload {
     } else if (operation_ == "mul") {
       plan_.multiply(stream, a, a, b, batch_, options_);
     } else {
-      fail(MGPU_ERROR_INVALID_ARGUMENT, "'", operation_, "' is none of fwd, inv, mul and mul4");
+      fail(MGPU_ERROR_INVALID_ARGUMENT, "'", operation_,
+           "' is none of fwd, inv, mul, mul4 and plan");
     }
   }
 
@@ -142,13 +146,27 @@ class Workload {
   std::byte* memory_;
 };
 
+double planning_us(const Bench& bench, const mgpu_ntt_config& config) {
+  std::vector<double> times(kPlanningRepeats);
+  for (double& time : times) {
+    const auto start = std::chrono::steady_clock::now();
+    const NttPlan plan(bench.context(), config);
+    time =
+        std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count();
+  }
+  return median(times);
+}
+
 template <Kind kKind>
 Result run_case(Bench& bench, const Name& name) {
   require(name.size() == 4, "the name has the form ", name[0], "/PRIMES/SIZE/OP; see --help");
   const Size size(kKind, name[2]);
   const u32 log_n = bench.on_gpu() ? size.log_n : std::min(size.log_n, kCpuLogN);
-  const NttPlan plan(bench.context(), Primes(name[1], log_n, size.limbs).config());
-  Result result = Workload(bench, kKind, plan, size.batch, name[3]).run();
+  const Primes primes(name[1], log_n, size.limbs);
+  const NttPlan plan(bench.context(), primes.config());
+  const bool planning = name[3] == "plan";
+  Result result = Workload(bench, kKind, plan, size.batch, planning ? "fwd" : name[3]).run();
+  if (planning) result = {.us = planning_us(bench, primes.config())};
   if (log_n != size.log_n) {
     result.note = "reduced to 2^" + std::to_string(log_n);
   } else if (!bench.on_gpu() && kKind.one_call && size.batch == 0) {
@@ -161,25 +179,24 @@ const Register kBatch(
     {"batch",
      "batch/PRIMES/L[xK[xB]]/OP   one call on B polynomials (1 GiB) of K limbs (32) of 2^L",
      run_case<Kind{.limbs = 32, .one_call = true}>,
-     {"batch/q61/16/fwd",        "batch/q62/16/fwd",         "batch/q62/16/inv",
-      "batch/q64/16/fwd",        "batch/q64/16/inv",         "batch/q50+60/16/fwd",
-      "batch/q50+60/16/inv",     "batch/q50/16x32x63/fwd",   "batch/q50/16x31/fwd",
-      "batch/q50/11/fwd",        "batch/q50/18/fwd",         "batch/q60/16x32x63/fwd",
-      "batch/q60/11/fwd",        "batch/q60/18/fwd",         "batch/q30/15/fwd",
-      "batch/q30/17/fwd",        "single/goldilocks/23/fwd", "single/goldilocks/25/fwd",
-      "single/koalabear/24/fwd", "batch/q50/12/mul",         "batch/q50/12/mul4",
-      "batch/q50/13/mul",        "batch/q50/13/mul4",        "batch/q50/16/mul",
-      "batch/q50/16/mul4",       "batch/q60/12/mul",         "batch/q60/12/mul4",
-      "batch/q60/13/mul",        "batch/q60/13/mul4",        "batch/q60/16/mul",
-      "batch/q60/16/mul4"}});
+     {"batch/q61/16/fwd",    "batch/q62/16/fwd",    "batch/q62/16/inv",    "batch/q64/16/fwd",
+      "batch/q64/16/inv",    "batch/q50+60/16/fwd", "batch/q50+60/16/inv", "batch/q50/16x32x63/fwd",
+      "batch/q50/16x31/fwd", "batch/q50/11/fwd",    "batch/q50/18/fwd",    "batch/q60/16x32x63/fwd",
+      "batch/q60/11/fwd",    "batch/q60/18/fwd",    "batch/q30/15/fwd",    "batch/q30/17/fwd",
+      "batch/q50/12/mul",    "batch/q50/12/mul4",   "batch/q50/13/mul",    "batch/q50/13/mul4",
+      "batch/q50/16/mul",    "batch/q50/16/mul4",   "batch/q60/12/mul",    "batch/q60/12/mul4",
+      "batch/q60/13/mul",    "batch/q60/13/mul4",   "batch/q60/16/mul",    "batch/q60/16/mul4"}});
 
 const Register kPoly(
     {"poly", "poly/PRIMES/LxK[xB]/OP      a call on B polynomials (1), in a graph over 512 MiB",
      run_case<Kind{.bytes = kGiB / 2, .in_a_graph = true}>});
 
 const Register kSingle(
-    {"single", "single/PRIMES/L/OP          a call on one polynomial, back to back over 1 GiB",
-     run_case<Kind{}>});
+    {"single",
+     "single/PRIMES/L/OP          a call on one polynomial, back to back over 1 GiB",
+     run_case<Kind{}>,
+     {"single/goldilocks/23/fwd", "single/goldilocks/25/fwd", "single/koalabear/24/fwd",
+      "single/goldilocks/28/plan", "single/bn254/28/plan"}});
 
 const Register kNatural({"natural",
                          "natural/PRIMES/L/OP         the same, in natural order on both sides",

@@ -23,7 +23,7 @@
 
 // Passes if the call returns `status` with a message that contains `text`.
 #define CHECK_FAILS(status, text, ...) \
-  CHECK(::mgpu::test::mismatch(__VA_ARGS__, status, text) == "")
+  CHECK(::mgpu::test::mismatch(__VA_ARGS__, status, text) == "")  // NOLINT(*-size-empty)
 #define CHECK_REFUSED(text, ...) CHECK_FAILS(MGPU_ERROR_INVALID_ARGUMENT, text, __VA_ARGS__)
 
 namespace mgpu::test {
