@@ -49,5 +49,6 @@ if catch2.found()
     link_language: 'cpp',
     override_options: {'optimization': '1'},
   )
-  test('tests', tests, timeout: 1200)
+  fake_nvml = shared_library('fake_nvml', 'runtime/fake_nvml.c')
+  test('tests', tests, depends: [library, fake_nvml], timeout: 1200)
 endif

@@ -4,8 +4,8 @@
  * keeps the plans and scratch that it uses; other memory must outlive it. A blocking call on a
  * stream under capture is refused, and the capture goes on.
  *
- * `streams` has `stream_count` streams of any devices. NULL means the context's own streams of the
- * first `stream_count` devices, or of all for 0. A NULL entry i is the context's own of device i.
+ * `streams` has `stream_count` streams of any devices; a count of 0 means the number of devices. If
+ * the array or its entry i is NULL, stream i is the context's own of device i.
  */
 #ifndef MGPU_GRAPH_H
 #define MGPU_GRAPH_H

@@ -74,9 +74,9 @@ void Context::start(const ContextOptions& options) {
 Context::~Context() {
   group_.reset();
   // One device's work may touch another's memory, so all of it ends before anything is freed.
-  for (const auto& resources : resources_) {
-    if (!best_effort([&] { resources->drain(); })) {
-      best_effort([&] { devices_.front()->wait_for_all_streams(); });
+  for (u32 i = 0; i < resources_.size(); ++i) {
+    if (!best_effort([&] { resources_[i]->drain(); })) {
+      best_effort([&] { devices_[i]->wait_for_all_streams(); });
     }
   }
   for (u32 i = 0; i < streams_.size(); ++i) {

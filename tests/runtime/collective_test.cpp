@@ -105,8 +105,8 @@ TEST_CASE("Indexed rows too many for one round of scratch arrive", "[runtime][co
   const TestContext context(each_backend(), 2, {.force_staging = true, .simulation = delays(5)});
   Rehearsal rehearsal(
       context, {.collective = GENERATE(Collective::kIndexedScatter, Collective::kIndexedGather),
-                .row_bytes = (u64{11} << 20) + 1,
-                .most_rows = 3});
+                .row_bytes = (u64{1} << 20) + 1,
+                .most_rows = 33});
   rehearsal.enqueue();
   REQUIRE_OK(mgpu_sync(context, MGPU_ALL_DEVICES));
   CHECK(rehearsal.correct());

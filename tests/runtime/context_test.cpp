@@ -1,6 +1,6 @@
-#include <catch2/generators/catch_generators.hpp>
 #include <cstring>
 
+#include "backend/cuda/nvlink.hpp"
 #include "tests/runtime/helpers.hpp"
 
 namespace mgpu::test {
@@ -123,6 +123,18 @@ TEST_CASE("The probe finds the links that lose data, and only those", "[runtime]
   }
   const TestContext staged(Backend::kCpu, 2, {.force_staging = true});
   CHECK(link_of(staged, 0, 1) == 0);
+}
+
+TEST_CASE("NVLink is found between GPUs, and through a switch", "[runtime][context]") {
+  const auto fake = test_program().replace_filename("libfake_nvml.so");
+  if (!exists(fake)) SKIP("libfake_nvml.so is not built");
+  CHECK(cuda::ask_nvml(fake.c_str(), "a", "b"));
+  CHECK(cuda::ask_nvml(fake.c_str(), "s", "t"));
+  for (const char* other : {"a", "d", "p", "x"}) {
+    CAPTURE(other);
+    CHECK_FALSE(cuda::ask_nvml(fake.c_str(), "s", other));
+  }
+  CHECK_FALSE(cuda::ask_nvml("libno_such_nvml.so", "a", "b"));
 }
 
 TEST_CASE("A device index equal to the count is refused everywhere", "[runtime][context]") {

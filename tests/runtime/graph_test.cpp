@@ -38,6 +38,31 @@ TEST_CASE("A graph replays every collective on new data", "[runtime][graph]") {
   CHECK(context.counters().events_live == 0);
 }
 
+TEST_CASE("A launch follows all of its streams, and the launch before", "[runtime][graph]") {
+  const TestContext context(each_backend(), 2);
+  const DeviceBytes from(context.stream(1), Bytes{0});
+  const DeviceBytes to(context.stream(0), Bytes{0});
+  OwnedGraph graph;
+  REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  REQUIRE_OK(mgpu_p2p_copy(context, nullptr, nullptr, to.get(), 0, from.get(), 1, 1));
+  REQUIRE_OK(mgpu_graph_end(graph));
+  dawdle(context.stream(1));
+  REQUIRE_OK(mgpu_memset(context.stream(1), from.get(), 5, 1));
+  REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 0));
+  CHECK(to.download() == Bytes{5});
+
+  OwnedStream owner;
+  REQUIRE_OK(mgpu_stream_create(context, 0, owner.out()));
+  mgpu_stream* other = owner;
+  Gate gate(context.stream(0));
+  REQUIRE_OK(mgpu_graph_launch(graph, nullptr, 0));
+  REQUIRE_OK(mgpu_graph_launch(graph, &other, 1));
+  std::this_thread::sleep_for(std::chrono::milliseconds(2));
+  CHECK_FALSE(is_idle(context, other));
+  gate.open();
+  REQUIRE_OK(mgpu_stream_sync(other));
+}
+
 TEST_CASE("A graph reports a bad index at every launch", "[runtime][graph]") {
   const TestContext context(each_backend(), 2);
   Rehearsal rehearsal(context, {.collective = Collective::kIndexedGather, .bad_indexes = true});

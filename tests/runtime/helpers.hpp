@@ -3,6 +3,7 @@
 
 #include <chrono>
 #include <cstdlib>
+#include <filesystem>
 #include <future>
 #include <optional>
 
@@ -52,6 +53,10 @@ inline bool is_idle(mgpu_context* context, mgpu_stream* stream) {
   must(mgpu_event_record(event, stream));
   must(mgpu_event_query(event, &reached));
   return reached != 0;
+}
+
+inline std::filesystem::path test_program() {
+  return std::filesystem::read_symlink("/proc/self/exe");
 }
 
 // Sets an environment variable, or unsets it for null, and puts it back.

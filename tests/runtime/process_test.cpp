@@ -22,9 +22,8 @@ int wait_for_process(pid_t child) {
 
 int run_hidden_case(Backend backend, std::string name) {
   const Variable devices("MGPU_DEVICES", device_list(backend, 2).c_str());
-  std::string program = std::filesystem::read_symlink("/proc/self/exe");
-  std::string quiet = "--out=/dev/null";
-  std::array<char*, 4> arguments{program.data(), name.data(), quiet.data(), nullptr};
+  std::string program = test_program();
+  std::array<char*, 3> arguments{program.data(), name.data(), nullptr};
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, "/dev/null", O_WRONLY, 0);
@@ -62,7 +61,7 @@ void leave_handles_alive() {
 
 // Beside the program in a bundle, and one folder up in a build.
 std::filesystem::path shared_library_path() {
-  const auto folder = std::filesystem::read_symlink("/proc/self/exe").parent_path();
+  const auto folder = test_program().parent_path();
   const auto beside = folder / "libmgpu.so";
   return exists(beside) ? beside : folder.parent_path() / "libmgpu.so";
 }

@@ -1,3 +1,4 @@
+#include "runtime/ordering.hpp"
 #include "tests/runtime/helpers.hpp"
 
 namespace mgpu::test {
@@ -118,6 +119,20 @@ TEST_CASE("A barrier holds exactly the streams that it should", "[runtime][strea
     }
   }
   CHECK(context.counters().events_live == 0);
+}
+
+TEST_CASE("A side stream starts after its parent, and is joined to it", "[runtime][stream]") {
+  const TestContext context(each_backend());
+  const DeviceBytes data(context.stream(), Bytes{0, 0});
+  dawdle(context.stream());
+  REQUIRE_OK(mgpu_memset(context.stream(), data.get(), 7, 1));
+  SideStream side(context.internal().stream(0));
+  side->copy(data.get() + 1, data.get(), 1);
+  side->call_host([](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(5)); },
+                  nullptr);
+  side->fill(data.get(), 8, 1);
+  side.join();
+  CHECK(data.download() == Bytes{8, 7});
 }
 
 TEST_CASE("Devices work at the same time", "[runtime][stream]") {

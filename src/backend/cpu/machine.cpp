@@ -1,14 +1,20 @@
 #include "backend/cpu/machine.hpp"
 
+#include <sys/sysinfo.h>
+
 #include <cstdlib>
 
-#include "backend/usage.hpp"
 #include "math/error.hpp"
 
 namespace mgpu::cpu {
 namespace {
 
 constexpr u64 kAlignment = 256;  // as on a GPU
+
+u64 host_memory_bytes() {
+  struct sysinfo host {};
+  return sysinfo(&host) == 0 ? u64{host.totalram + host.totalswap} * host.mem_unit : ~u64{0};
+}
 
 }  // namespace
 
@@ -26,7 +32,8 @@ std::shared_ptr<void> Machine::count_live() const {
 
 std::shared_ptr<void> Machine::allocate(u64 bytes, std::optional<MemoryOwner> owner) {
   void* address = nullptr;
-  if (bytes > Usage::kMaxBytes || posix_memalign(&address, kAlignment, bytes) != 0) {
+  // The kernel may promise more than there is, and end the process when it is touched.
+  if (bytes > host_memory_bytes() || posix_memalign(&address, kAlignment, bytes) != 0) {
     fail(MGPU_ERROR_OUT_OF_MEMORY, "The host has no room for ", bytes,
          " bytes; free something or ask for less.");
   }
