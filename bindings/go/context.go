@@ -1,0 +1,174 @@
+package mgpu
+
+// #include <mgpu/mgpu.h>
+import "C"
+
+import (
+	"runtime"
+	"strings"
+	"unsafe"
+)
+
+// AllDevices stands for every device, where a function says so.
+const AllDevices = C.MGPU_ALL_DEVICES
+
+// Options configure a Context. The zero value gives the defaults.
+type Options struct {
+	// Devices is "all", "auto", CUDA ordinals such as "2,0", or "cpu,cpu". If it is empty, the
+	// variable MGPU_DEVICES decides, and then "all".
+	Devices      string
+	MemoryCap    uint64 // the most bytes held on each device; 0 means no cap
+	ForceStaging bool   // move data between devices through host memory
+	Portable     bool   // use neither FP64 nor any feature newer than sm_80's
+}
+
+// Context is a list of logical devices.
+type Context struct {
+	*handle
+	raw     *C.mgpu_context
+	devices int
+}
+
+// Open opens the devices of a list, as in Options.Devices.
+func Open(devices string) (*Context, error) { return OpenWith(Options{Devices: devices}) }
+
+// OpenWith opens a Context with options.
+func OpenWith(options Options) (*Context, error) {
+	if strings.ContainsRune(options.Devices, 0) {
+		return nil, invalid("The device list %q contains a zero byte.", options.Devices)
+	}
+	var raw *C.mgpu_context
+	err := check(func(pinner *runtime.Pinner) C.mgpu_status {
+		return C.mgpu_init(&C.mgpu_options{
+			struct_size: C.sizeof_mgpu_options,
+			flags: flagIf(options.ForceStaging, C.MGPU_FORCE_STAGING) |
+				flagIf(options.Portable, C.MGPU_PORTABLE),
+			devices:    (*C.char)(unsafe.Pointer(pinned(pinner, []byte(options.Devices+"\x00")))),
+			memory_cap: C.uint64_t(options.MemoryCap),
+		}, &raw)
+	})
+	if err != nil {
+		return nil, err
+	}
+	count := int(C.mgpu_device_count(raw))
+	return &Context{newHandle("context", func() { C.mgpu_cleanup(raw) }), raw, count}, nil
+}
+
+// DeviceCount returns the number of logical devices.
+func (c *Context) DeviceCount() int { return c.devices }
+
+// Sync waits for all streams of a device, or of AllDevices, and returns what their kernels found.
+func (c *Context) Sync(device int) error {
+	return c.call(func(*runtime.Pinner) C.mgpu_status { return C.mgpu_sync(c.raw, narrow(device)) })
+}
+
+// Trim waits for a device, or for AllDevices, and gives its idle memory back to the system.
+func (c *Context) Trim(device int) error {
+	return c.call(func(*runtime.Pinner) C.mgpu_status { return C.mgpu_trim(c.raw, narrow(device)) })
+}
+
+// DeviceInfo describes a device.
+type DeviceInfo struct {
+	Name                       string
+	PCIBusID                   string // empty for the CPU
+	GPU                        bool
+	CUDAOrdinal                int // -1 for the CPU
+	ComputeMajor, ComputeMinor int
+	Multiprocessors            int // threads, for the CPU
+	MemoryBytes                uint64
+}
+
+// DeviceInfo describes a device.
+func (c *Context) DeviceInfo(device int) (info DeviceInfo, err error) {
+	err = c.call(func(*runtime.Pinner) C.mgpu_status {
+		raw := C.mgpu_device_info{struct_size: C.sizeof_mgpu_device_info}
+		status := C.mgpu_device_get_info(c.raw, &raw, narrow(device))
+		info = DeviceInfo{
+			C.GoString(raw.name), C.GoString(raw.pci_bus_id), raw.kind == C.MGPU_DEVICE_CUDA,
+			int(raw.cuda_ordinal), int(raw.compute_major), int(raw.compute_minor),
+			int(raw.multiprocessors), uint64(raw.memory_bytes),
+		}
+		return status
+	})
+	return info, err
+}
+
+// Link says how data gets from one device to another.
+type Link struct {
+	Direct  bool // without a stop in host memory
+	NVLink  bool
+	SameGPU bool
+}
+
+// Link returns one entry of the peer matrix.
+func (c *Context) Link(from, to int) (Link, error) {
+	var flags C.uint32_t
+	err := c.call(func(*runtime.Pinner) C.mgpu_status {
+		return C.mgpu_device_get_link(c.raw, &flags, narrow(from), narrow(to))
+	})
+	return Link{
+		flags&C.MGPU_LINK_DIRECT != 0, flags&C.MGPU_LINK_NVLINK != 0, flags&C.MGPU_LINK_SAME_GPU != 0,
+	}, err
+}
+
+// MemoryInfo returns how many bytes could be allocated now, and how many there are.
+func (c *Context) MemoryInfo(device int) (free, total uint64, err error) {
+	err = c.call(func(*runtime.Pinner) C.mgpu_status {
+		return C.mgpu_memory_info(c.raw, (*C.uint64_t)(&free), (*C.uint64_t)(&total), narrow(device))
+	})
+	return free, total, err
+}
+
+// Counters show what a device holds and has moved.
+type Counters struct {
+	Streams, Events, Allocations uint64 // in use now
+	BytesHeld, BytesHeldPeak     uint64 // what Options.MemoryCap limits
+	BytesSent                    uint64 // to other devices
+}
+
+// Counters returns the counters of a device, or their sums for AllDevices.
+func (c *Context) Counters(device int) (Counters, error) {
+	raw := C.mgpu_counters{struct_size: C.sizeof_mgpu_counters}
+	err := c.call(func(*runtime.Pinner) C.mgpu_status {
+		return C.mgpu_get_counters(c.raw, &raw, narrow(device))
+	})
+	return Counters{
+		uint64(raw.streams_live), uint64(raw.events_live), uint64(raw.allocations_live),
+		uint64(raw.bytes_held), uint64(raw.bytes_held_peak), uint64(raw.bytes_sent),
+	}, err
+}
+
+// Split says how to divide work. The zero value divides it evenly.
+type Split struct {
+	ByFreeMemory bool
+	Weights      []uint64 // one for each device
+	Granularity  uint64   // every share but the last is a multiple of it
+}
+
+// DistributeWork divides total items into a share for each device.
+func (c *Context) DistributeWork(total int, split Split) ([]int, error) {
+	policy := flagIf(split.ByFreeMemory, C.MGPU_SPLIT_FREE_MEMORY)
+	if split.Weights != nil {
+		if split.ByFreeMemory || len(split.Weights) != c.devices {
+			return nil, invalid("There are %d weights for %d devices; give one for each, without "+
+				"ByFreeMemory.", len(split.Weights), c.devices)
+		}
+		policy = C.MGPU_SPLIT_WEIGHTS
+	}
+	if total < 0 {
+		return nil, invalid("total is %d; it cannot be negative.", total)
+	}
+	counts := make([]C.uint64_t, c.devices)
+	err := c.call(func(pinner *runtime.Pinner) C.mgpu_status {
+		return C.mgpu_distribute_work(c.raw, &counts[0], nil, C.uint64_t(total), &C.mgpu_split{
+			struct_size: C.sizeof_mgpu_split,
+			policy:      policy,
+			granularity: C.uint64_t(split.Granularity),
+			weights:     (*C.uint64_t)(pinned(pinner, split.Weights)),
+		})
+	})
+	if err != nil {
+		return nil, err
+	}
+	return convert(counts, func(count C.uint64_t) int { return int(count) }), nil
+}

@@ -1,0 +1,3 @@
+module mgpu
+
+go 1.21
