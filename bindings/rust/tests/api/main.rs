@@ -1,0 +1,6 @@
+//! Tests of the safe interface, on three logical devices of the first GPU or else of the CPU.
+
+mod collective;
+mod runtime;
+mod support;
+mod transform;
