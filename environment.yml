@@ -13,5 +13,5 @@ dependencies:
   - shellcheck
   - mypy
   - cmake
-  - go
+  - go-nocgo>=1.21
   - rust

@@ -1,5 +1,7 @@
 # Each fails if a call does, or if its result is wrong.
 examples = {
+  'mgpu-ntt-c': files('c/ntt.c'),
+  'mgpu-ntt-cpp': files('cpp/ntt.cpp'),
   'mgpu-topology': files('topology.c'),
   'mgpu-scatter-gather': [
     files('scatter_gather/main.cpp'),

@@ -4,10 +4,16 @@
 # shellcheck source=scripts/build.sh
 source "$(dirname "${BASH_SOURCE[0]}")/build.sh"
 
+# Despite its name, conda-forge's go-nocgo has cgo: it only comes without a C compiler of its own.
+need_go() {
+  have go && at_least go1.21 "$(go env GOVERSION)" && return
+  install_pinned go-nocgo || die "Go 1.21 is missing: install it, or micromamba, and run again"
+}
+
 # use_prefix PREFIX: lets compilers and the loader find the library there.
 use_prefix() {
   need pkg-config pkg-config
-  need go go
+  need_go
   need cargo rust
   export PKG_CONFIG_PATH=$1/lib/pkgconfig:${PKG_CONFIG_PATH:-} CMAKE_PREFIX_PATH=$1
   export LD_LIBRARY_PATH=$1/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}

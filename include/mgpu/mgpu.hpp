@@ -120,8 +120,11 @@ class Graph : public Owner<mgpu_graph> {
   // Captures what enqueue() puts on the streams.
   template <class Enqueue>
   Graph(mgpu_context* context, const std::vector<mgpu_stream*>& streams, Enqueue&& enqueue)
-      : Owner([&](auto out) { return mgpu_graph_begin(context, streams.data(), count(streams), out); },
-              mgpu_graph_destroy) {
+      : Owner(
+            [&](auto out) {
+              return mgpu_graph_begin(context, streams.data(), count(streams), out);
+            },
+            mgpu_graph_destroy) {
     enqueue();
     ensure(mgpu_graph_end(get()));
   }
@@ -172,7 +175,9 @@ class Buffer : public Array<T> {
             [stream](void* memory) { mgpu_free(stream, memory); }),
         stream_(stream) {}
 
-  Buffer(const Stream& stream, std::span<const T> host) : Buffer(stream, host.size()) { upload(host); }
+  Buffer(const Stream& stream, std::span<const T> host) : Buffer(stream, host.size()) {
+    upload(host);
+  }
 
   // These block, and copy from the buffer's start.
   void upload(std::span<const T> host) const {

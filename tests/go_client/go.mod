@@ -1,0 +1,3 @@
+module github.com/luxfi/accel
+
+go 1.21
