@@ -9,6 +9,7 @@
 
 #include <mgpu/mgpu.h>
 
+#include <concepts>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -38,7 +39,7 @@ class Owner {
   explicit Owner(std::shared_ptr<Handle> handle) : handle_(std::move(handle)) {}
 
   // Owns the handle that create(Handle**) makes.
-  template <class Create, class Destroy>
+  template <std::invocable<Handle**> Create, class Destroy>
   Owner(Create create, Destroy destroy) {
     Handle* handle = nullptr;
     ensure(create(&handle));
