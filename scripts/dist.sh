@@ -7,36 +7,47 @@ source "$(dirname "$0")/languages.sh"
 
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
-# How the kernels compile does not depend on where the source came from, and takes minutes.
-options=(-Dcuda=disabled -Dtests=disabled -Dwerror=false)
+# How fast the code is, and how the kernels compile, does not depend on where the source came from.
+# Where there is ccache, the git tree gets the archive's objects.
+quick=(--buildtype=plain -Dunity=on -Dunity_size=16)
+options=("${quick[@]}" -Dcuda=disabled -Dtests=disabled -Dwerror=false)
 
+# quietly COMMAND...: shows the output only of a failure.
+quietly() {
+  local log
+  log=$("$@" 2>&1) || die "$* failed:"$'\n'"$log"
+}
+
+# The headers and the build are gone by the time the examples are compiled.
 install_and_use() (
-  echo "== from $1"
+  echo "== from the $1"
   tree=$scratch/$1
   build_dir=$tree/build
-  meson setup "$build_dir" "$tree" --prefix="$tree-prefix" "${options[@]}" >/dev/null
-  compile --quiet libmgpu
-  meson install -C "$build_dir" --no-rebuild --quiet
+  quietly meson setup "$build_dir" "$tree" --prefix="$tree-prefix" "${options[@]}"
+  CCACHE_BASEDIR=$tree quietly compile libmgpu
+  quietly meson install -C "$build_dir" --no-rebuild
   rm -rf "$build_dir" "${tree:?}/include"
   use_prefix "$tree-prefix"
   run_examples "$tree" "$(mktemp -d -p "$scratch")"
 )
 
 need_meson
-meson setup "$scratch/dist" "$root" "${options[@]}" >/dev/null
-meson dist -C "$scratch/dist" --no-tests --allow-dirty --formats gztar >/dev/null
+quietly meson setup "$scratch/dist" "$root" "${options[@]}"
+quietly meson dist -C "$scratch/dist" --no-tests --allow-dirty --formats gztar
 mkdir "$scratch/archive"
 tar -xf "$scratch"/dist/meson-dist/*.tar.gz -C "$scratch/archive" --strip-components=1
 install_and_use archive
 
-git clone --quiet "file://$root" "$scratch/git"
-install_and_use git
+quietly git clone "file://$root" "$scratch/clone"
+install_and_use clone
 
 echo "== as a subproject"
-cp -r "$root/examples/cpp" "$scratch/parent"
-git clone --quiet "file://$root" "$scratch/parent/subprojects/mgpu"
+cp -r "$scratch/clone/examples/cpp" "$scratch/parent"
+mkdir "$scratch/parent/subprojects"
+printf '[wrap-git]\nurl = file://%s\nrevision = HEAD\n' "$root" \
+  >"$scratch/parent/subprojects/mgpu.wrap"
 build_dir=$scratch/parent/build
-meson setup "$build_dir" "$scratch/parent" --force-fallback-for=mgpu -Dmgpu:cuda=disabled \
-  --buildtype=plain >/dev/null
-compile --quiet ntt
+quietly meson setup "$build_dir" "$scratch/parent" --force-fallback-for=mgpu "${quick[@]}" \
+  -Dmgpu:cuda=disabled
+quietly compile ntt
 "$build_dir/ntt"

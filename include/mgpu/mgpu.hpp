@@ -32,6 +32,13 @@ inline void ensure(mgpu_status status) {
   if (status != MGPU_SUCCESS) throw Exception(status, mgpu_last_error());
 }
 
+// A struct of the C interface with its struct_size filled in. The owners below do this themselves.
+template <class Struct>
+Struct sized(Struct value = {}) {
+  value.struct_size = sizeof value;
+  return value;
+}
+
 // Shares ownership of a handle.
 template <class Handle>
 class Owner {
@@ -73,11 +80,11 @@ class Stream : public Owner<mgpu_stream> {
 
 class Context : public Owner<mgpu_context> {
  public:
-  explicit Context(const char* devices = nullptr) : Context(mgpu_options{.devices = devices}) {}
+  explicit Context(const char* devices = nullptr) : Context(options_for(devices)) {}
   explicit Context(mgpu_options options)
       : Owner(
             [&](auto out) {
-              options.struct_size = sizeof options;
+              options = sized(options);
               return mgpu_init(&options, out);
             },
             mgpu_cleanup) {}
@@ -85,7 +92,7 @@ class Context : public Owner<mgpu_context> {
   [[nodiscard]] uint32_t device_count() const { return mgpu_device_count(get()); }
 
   [[nodiscard]] mgpu_device_info device_info(uint32_t device) const {
-    mgpu_device_info info = {.struct_size = sizeof info};
+    auto info = sized<mgpu_device_info>();
     ensure(mgpu_device_get_info(get(), &info, device));
     return info;
   }
@@ -98,6 +105,13 @@ class Context : public Owner<mgpu_context> {
   }
 
   void sync(uint32_t device = MGPU_ALL_DEVICES) const { ensure(mgpu_sync(get(), device)); }
+
+ private:
+  static mgpu_options options_for(const char* devices) {
+    mgpu_options options = {};
+    options.devices = devices;
+    return options;
+  }
 };
 
 class Event : public Owner<mgpu_event> {
@@ -207,38 +221,37 @@ class HostBuffer : public Array<T> {
             [context](void* memory) { mgpu_host_free(context, memory); }) {}
 };
 
-// The structs' struct_size is filled in.
 class NttPlan : public Owner<mgpu_ntt_plan> {
  public:
   NttPlan(mgpu_context* context, mgpu_ntt_config config)
       : Owner(
             [&](auto out) {
-              config.struct_size = sizeof config;
+              config = sized(config);
               return mgpu_ntt_plan_create(context, &config, out);
             },
             mgpu_ntt_plan_destroy) {}
 
   [[nodiscard]] mgpu_ntt_plan_info info() const {
-    mgpu_ntt_plan_info info = {.struct_size = sizeof info};
+    auto info = sized<mgpu_ntt_plan_info>();
     ensure(mgpu_ntt_plan_get_info(get(), &info));
     return info;
   }
 
   void forward(mgpu_stream* stream, void* out, const void* in, uint64_t batch = 1,
                mgpu_ntt_options options = {}) const {
-    options.struct_size = sizeof options;
+    options = sized(options);
     ensure(mgpu_ntt_forward(get(), stream, out, in, batch, &options));
   }
 
   void inverse(mgpu_stream* stream, void* out, const void* in, uint64_t batch = 1,
                mgpu_ntt_options options = {}) const {
-    options.struct_size = sizeof options;
+    options = sized(options);
     ensure(mgpu_ntt_inverse(get(), stream, out, in, batch, &options));
   }
 
   void multiply(mgpu_stream* stream, void* out, const void* a, const void* b, uint64_t batch = 1,
                 mgpu_ntt_options options = {}) const {
-    options.struct_size = sizeof options;
+    options = sized(options);
     ensure(mgpu_ntt_multiply(get(), stream, out, a, b, batch, &options));
   }
 };
