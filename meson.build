@@ -112,6 +112,34 @@ import('pkgconfig').generate(
 )
 subdir('cmake')
 
+# A library of its own, so that libmgpu does not depend on MPI.
+mpi = dependency('mpi', language: 'c', required: get_option('mpi'), include_type: 'system')
+mgpu_mpi_dep = dependency('', required: false)
+if mpi.found()
+  # Only MPI's C interface is linked, so its header must leave out the C++ one.
+  mpi = declare_dependency(dependencies: mpi, compile_args: ['-DOMPI_SKIP_MPICXX', '-DMPICH_SKIP_MPICXX'])
+  mpi_library = shared_library(
+    'mgpu_mpi',
+    'src/cluster/mpi.cpp',
+    dependencies: [mgpu_dep, mpi],
+    gnu_symbol_visibility: 'inlineshidden',
+    override_options: target_options,
+    version: meson.project_version(),
+    soversion: soversion,
+    build_rpath: '$ORIGIN',
+    install_rpath: '$ORIGIN',
+    install: true,
+  )
+  mgpu_mpi_dep = declare_dependency(link_with: mpi_library, dependencies: [mgpu_dep, mpi])
+  meson.override_dependency('mgpu-mpi', mgpu_mpi_dep)
+  import('pkgconfig').generate(
+    name: 'mgpu-mpi',
+    description: 'Groups of libmgpu contexts over MPI',
+    libraries: ['-L${libdir}', '-lmgpu_mpi'],
+    requires: 'mgpu',
+  )
+endif
+
 if not meson.is_subproject()
   # The checker and the benchmark use the library as any program does, through its C ABI.
   program_dep = declare_dependency(
@@ -125,7 +153,7 @@ if not meson.is_subproject()
   subdir('tests')
 endif
 
-summary({'CUDA': have_cuda}, bool_yn: true)
+summary({'CUDA': have_cuda, 'MPI': mpi.found()}, bool_yn: true)
 if have_cuda
   summary({'GPU architectures': get_option('gpu_archs'), 'PTX': get_option('gpu_ptx')}, bool_yn: true, list_sep: ', ')
 endif

@@ -2,6 +2,7 @@
 suite_sources = files(
   'ntt_suite.cpp',
   'cpu_suite.cpp',
+  'distributed_suite.cpp',
   'runtime_suite.cpp',
 )
 

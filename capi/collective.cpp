@@ -6,6 +6,7 @@
 #include "capi/handles.hpp"
 #include "capi/structs.hpp"
 #include "collective/collectives.hpp"
+#include "collective/group.hpp"
 #include "collective/partition.hpp"
 #include "runtime/memory.hpp"
 
@@ -29,7 +30,10 @@ class Call {
       : range_(name),
         context_(context_of(context)),
         rows_(read_struct(rows, "rows")),
-        streams_(streams_of(context_, streams, rows_.device_count)) {
+        members_(members_of(context_, participants(context_, rows_.device_count))),
+        streams_(members_.spread(streams_of(context_, streams, rows_.device_count).data())) {
+    require(rows_.indexes == nullptr || !context_.group(),
+            "rows->indexes is given, but indexes cannot span a group of processes.");
     require_flags(rows_.reserved, 0, "rows->reserved");
     require_root(rows_.root, members());
     require(rows_.row_bytes != 0, "rows->row_bytes is 0; a row has at least one byte.");
@@ -57,13 +61,16 @@ class Call {
     return {rows_.indexes, rows_.indexed_rows != 0 ? rows_.indexed_rows : total_rows()};
   }
 
-  // A copy of a host array with a pointer for each device.
+  // A pointer for each member, from a host array with one for each device.
   [[nodiscard]] std::vector<void*> pointers(void* const* array, const char* name) const {
-    return {&deref(array, name), array + members()};
+    return members_.spread(&deref(array, name));
   }
 
+  // Whether the member is in this process, so that its pointers mean something here.
+  [[nodiscard]] bool local(u32 member) const { return members_.local(member); }
+
   void require_memory(u32 member, const void* pointer, u64 bytes, const char* name) const {
-    require_own_span(streams_[member]->device(), pointer, bytes, name);
+    if (local(member)) require_own_span(streams_[member]->device(), pointer, bytes, name);
   }
 
   // The memory of a scatter or a gather.
@@ -79,6 +86,7 @@ class Call {
     }
     for (u32 m = 0; m < members(); ++m) {
       require_memory(m, parts[m], split_.bytes(m), "An entry of parts");
+      if (!local(m) || !local(root())) continue;
       if (!indexed() && parts[m] == advance(whole, split_.start(m))) continue;
       require_apart(parts[m], split_.bytes(m), whole, whole_bytes, m);
     }
@@ -110,6 +118,7 @@ class Call {
   TraceRange range_;
   const Context& context_;
   mgpu_rows rows_;
+  Members members_;
   std::vector<Stream*> streams_;
   RowSplit split_{};
 };
@@ -145,19 +154,19 @@ mgpu_status mgpu_distribute_work(const mgpu_context* context, uint64_t* counts, 
 mgpu_status mgpu_barrier(mgpu_context* context, mgpu_stream* const* streams, uint32_t kind,
                          uint32_t root, uint32_t device_count) {
   return guarded([&] {
-    const std::vector<Stream*> queues = streams_of(context_of(context), streams, device_count);
-    require_root(root, queues.size());
-    switch (kind) {
-      case MGPU_ALL_WAIT_FOR_ALL:
-        return transport_of(context_of(context)).barrier(queues);
-      case MGPU_ALL_WAIT_FOR_ROOT:
-        return all_wait_for(queues, *queues[root]);
-      case MGPU_ROOT_WAITS_FOR_ALL:
-        return wait_for_all(*queues[root], queues);
-      default:
-        fail(MGPU_ERROR_INVALID_ARGUMENT, "kind is ", kind,
-             "; it must be MGPU_ALL_WAIT_FOR_ALL, MGPU_ALL_WAIT_FOR_ROOT or "
-             "MGPU_ROOT_WAITS_FOR_ALL.");
+    const Context& own = context_of(context);
+    const std::vector<Stream*> queues = streams_of(own, streams, device_count);
+    const Members members = members_of(own, queues.size());
+    require_root(root, members.count);
+    require(kind <= MGPU_ROOT_WAITS_FOR_ALL, "kind is ", kind,
+            "; it must be MGPU_ALL_WAIT_FOR_ALL, MGPU_ALL_WAIT_FOR_ROOT or "
+            "MGPU_ROOT_WAITS_FOR_ALL.");
+    if (kind == MGPU_ALL_WAIT_FOR_ALL || own.group()) {
+      transport_of(own).barrier(members.spread(queues.data()));
+    } else if (kind == MGPU_ALL_WAIT_FOR_ROOT) {
+      all_wait_for(queues, *queues[root]);
+    } else {
+      wait_for_all(*queues[root], queues);
     }
   });
 }
@@ -200,9 +209,10 @@ mgpu_status mgpu_broadcast(mgpu_context* context, mgpu_stream* const* streams, v
     const u64 bytes = call.total_bytes();
     call.require_memory(call.root(), in, bytes, "in");
     for (u32 m = 0; m < call.members(); ++m) {
-      if (m == call.root() && outputs[m] == nullptr) continue;
+      if (!call.local(m) || (m == call.root() && outputs[m] == nullptr)) continue;
       call.require_memory(m, outputs[m], bytes, "An entry of outs");
-      if (outputs[m] != in) Call::require_apart(outputs[m], bytes, in, bytes, m);
+      if (call.local(call.root()) && outputs[m] != in)
+        Call::require_apart(outputs[m], bytes, in, bytes, m);
     }
     broadcast(call.transport(), call.streams(), outputs, in, call.root(), bytes);
   });
@@ -216,6 +226,7 @@ mgpu_status mgpu_all_gather(mgpu_context* context, mgpu_stream* const* streams, 
     const std::vector<void*> inputs = call.pointers(parts, "parts");
     const RowSplit& split = call.split();
     for (u32 m = 0; m < call.members(); ++m) {
+      if (!call.local(m)) continue;
       call.require_memory(m, outputs[m], call.total_bytes(), "An entry of outs");
       call.require_memory(m, inputs[m], split.bytes(m), "An entry of parts");
       if (inputs[m] == advance(outputs[m], split.start(m))) continue;
@@ -233,6 +244,7 @@ mgpu_status mgpu_all_to_all(mgpu_context* context, mgpu_stream* const* streams, 
     const std::vector<void*> inputs = call.pointers(ins, "ins");
     const u64 members = call.members();
     for (u32 m = 0; m < members; ++m) {
+      if (!call.local(m)) continue;
       u64 sent = 0;
       u64 received = 0;
       for (u32 other = 0; other < members; ++other) {

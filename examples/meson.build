@@ -2,6 +2,7 @@
 examples = {
   'mgpu-ntt-c': files('c/ntt.c'),
   'mgpu-ntt-cpp': files('cpp/ntt.cpp'),
+  'mgpu-example': files('example.cpp'),
   'mgpu-topology': files('topology.c'),
   'mgpu-scatter-gather': [
     files('scatter_gather/main.cpp'),
@@ -19,3 +20,7 @@ foreach name, sources : examples
   )
   test(name, example, env: {'MGPU_DEVICES': 'cpu,cpu,cpu'})
 endforeach
+
+if mpi.found()
+  executable('mgpu-cluster', 'cluster.c', dependencies: mgpu_mpi_dep, build_rpath: '$ORIGIN')
+endif

@@ -1,9 +1,10 @@
 /* Groups of processes, with one device for each rank.
  *
- * Once a context of one device has joined a group, the calls of <mgpu/collective.h> (without
+ * Once a context of one device has joined a group, mgpu_barrier, the collectives (without
  * indexes) and mgpu_dist_* span the group. Every rank makes the same calls in the same order, one
  * at a time. `root`, `member` and arrays of counts then refer to ranks, while arrays of streams and
  * of pointers have one entry, this rank's. A pointer that only the root uses is ignored elsewhere.
+ * In a barrier of any kind, all ranks wait for all.
  *
  * Join once, before making plans and before other threads use the context. After a call has failed
  * with MGPU_ERROR_TRANSPORT, so does every later one that needs the group. */
@@ -28,7 +29,8 @@ typedef struct mgpu_transport {
   uint32_t reserved;
   void* state;
   /* Receives a message from one rank while it sends one to another, and returns when both are done.
-   * A side with 0 bytes has no message; none has over 2^30. Returns NULL, or why it failed. */
+   * A side with 0 bytes has no message; none has over 2^30. Returns NULL, or why it failed. The
+   * join calls it once with no messages. */
   const char* (*send_receive)(void* state, void* received, uint64_t received_bytes, uint32_t from,
                               const void* sent, uint64_t sent_bytes, uint32_t to);
   void (*release)(void* state); /* called when the context goes, if the join succeeded; or NULL */

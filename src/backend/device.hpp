@@ -1,6 +1,7 @@
 // A logical device: what every layer above the backends knows about a GPU or the CPU.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -11,6 +12,7 @@
 
 namespace mgpu {
 
+class CrossKernels;
 class NttKernels;
 class RnsKernels;
 class Resources;
@@ -68,6 +70,8 @@ class Device {
   // Kernel families. A backend sets them when it opens the device; a test may put in its own.
   [[nodiscard]] const NttKernels& ntt() const { return *ntt_; }
   void set_ntt(std::shared_ptr<const NttKernels> kernels) { ntt_ = std::move(kernels); }
+  [[nodiscard]] const CrossKernels& cross() const { return *cross_; }
+  void set_cross(std::shared_ptr<const CrossKernels> kernels) { cross_ = std::move(kernels); }
   [[nodiscard]] const RnsKernels& rns() const { return *rns_; }
   void set_rns(std::shared_ptr<const RnsKernels> kernels) { rns_ = std::move(kernels); }
 
@@ -98,6 +102,9 @@ class Device {
   virtual void wait_for_default_stream() = 0;
   virtual void wait_for_all_streams() = 0;
 
+  // For calls into another library: runs them with this as the thread's current device.
+  virtual void while_current(const std::function<void()>& calls) const { calls(); }
+
   [[nodiscard]] virtual i32 attribute(u32 cuda_attribute) const = 0;
   [[nodiscard]] virtual bool has_nvlink_to(const Device& other) const = 0;
 
@@ -113,6 +120,7 @@ class Device {
   std::shared_ptr<Usage> usage_;
   std::shared_ptr<FaultBoard> fault_board_;
   std::shared_ptr<const NttKernels> ntt_;
+  std::shared_ptr<const CrossKernels> cross_;
   std::shared_ptr<const RnsKernels> rns_;
   Resources* resources_ = nullptr;
 };

@@ -3,6 +3,7 @@ library_sources += files(
   'capture.cpp',
   'cpu/cpu_device.cpp',
   'cpu/cpu_stream.cpp',
+  'cpu/cross.cpp',
   'cpu/machine.cpp',
   'cpu/memory_pool.cpp',
   'cpu/ntt_avx2.cpp',
@@ -20,6 +21,7 @@ library_sources += files(
 library_cuda_sources += files(
   'cuda/api.cpp',
   'cuda/copy_kernels.cu',
+  'cuda/cross.cu',
   'cuda/cuda_device.cpp',
   'cuda/cuda_graph.cpp',
   'cuda/cuda_stream.cpp',

@@ -1,2 +1,4 @@
 library_sources += files(
+  'host_group.cpp',
+  'nccl_group.cpp',
 )

@@ -1,5 +1,6 @@
 library_sources += files(
   'collectives.cpp',
+  'group.cpp',
   'indexed.cpp',
   'partition.cpp',
   'staging.cpp',

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "collective/group.hpp"
 #include "collective/staging.hpp"
 
 namespace mgpu {
@@ -100,7 +101,8 @@ void LocalTransport::exchange(Streams streams, std::span<const Transfer> transfe
 
 Transport& transport_of(const Context& context) {
   static LocalTransport local;  // it has no state
-  return context.group() ? *context.group() : local;
+  if (context.group()) return *context.group();
+  return local;
 }
 
 bool kernel_reaches(const Device& device, const Device& owner, const void* pointer) {

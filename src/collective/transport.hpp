@@ -28,6 +28,9 @@ class Transport {
   Transport& operator=(const Transport&) = delete;
   virtual ~Transport() = default;
 
+  // Refuses now what an exchange on these streams would refuse later.
+  virtual void check_streams(Streams /*streams*/) const {}
+
   // Enqueuing. Runs the transfers, in any order, after the work queued on all of the streams and
   // before their later work; to overlap it with other work, pass side streams. No destination
   // overlaps another, or a source. Bytes that change device count as sent.

@@ -1,5 +1,12 @@
 library_sources += files(
   'call.cpp',
+  'distributed/crossing.cpp',
+  'distributed/host.cpp',
+  'distributed/layout.cpp',
+  'distributed/plan.cpp',
+  'distributed/split.cpp',
+  'distributed/transform.cpp',
+  'distributed/twists.cpp',
   'domain.cpp',
   'operand.cpp',
   'plan.cpp',

@@ -14,7 +14,7 @@ namespace mgpu {
 namespace cpu {
 struct Simulation;
 }
-class Transport;
+class Group;
 
 struct ContextOptions {
   std::string devices;         // empty: MGPU_DEVICES, else "all"
@@ -55,8 +55,8 @@ class Context {
   void drain();
 
   // The transport to the other processes of a group, or null. Set before the context is shared.
-  [[nodiscard]] const std::shared_ptr<Transport>& group() const { return group_; }
-  void join_group(std::shared_ptr<Transport> group) { group_ = std::move(group); }
+  [[nodiscard]] const std::shared_ptr<Group>& group() const { return group_; }
+  void join_group(std::shared_ptr<Group> group) { group_ = std::move(group); }
 
   // True in a child of fork, where the context's threads and driver state do not exist.
   [[nodiscard]] bool inherited() const;
@@ -73,7 +73,7 @@ class Context {
   std::vector<StreamLease> streams_;
   std::vector<u64> failed_probes_;
   Allocations pinned_;
-  std::shared_ptr<Transport> group_;
+  std::shared_ptr<Group> group_;
 };
 
 }  // namespace mgpu

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "math/error.hpp"
+#include "tests/check/mpirun.hpp"
 
 namespace mgpu::check {
 namespace {
@@ -18,11 +19,13 @@ Runs vector files, or every one in a folder, through the C ABI.
 
   --devices LIST   the devices; the default is MGPU_DEVICES, else auto
   --max-log-n L    skip the rows of more than 2^L points
+  --ranks R        spread the transforms over R MPI ranks, which take the devices in turn
 )";
 
 struct Options {
   std::string devices = "auto";
   u32 max_log_n = 32;
+  u32 ranks = 0;
   std::vector<std::string> files;
 };
 
@@ -64,6 +67,10 @@ Options parse_options(const std::vector<std::string>& arguments) {
       options.devices = value();
     } else if (argument == "--max-log-n") {
       options.max_log_n = parse_count(argument, value());
+    } else if (argument == "--ranks") {
+      options.ranks = parse_count(argument, value());
+      require(options.ranks >= 1 && options.ranks <= 64, "--ranks takes 1 to 64, not ",
+              options.ranks);
     } else {
       require(!argument.starts_with("--"), "there is no option ", argument, "; see --help");
       add_files(options.files, argument);
@@ -112,15 +119,48 @@ void check_file(Checker& checker, const std::string& path, u32 max_log_n) {
 
 Register::Register(const Format& format) { formats().push_back(format); }
 
+Checker::Checker(const std::string& devices, std::ostream& log, const std::optional<Ranks>& ranks)
+    : context_(devices.c_str()), log_(log), ranks_(ranks) {
+  if (!ranks) return;
+  const int ordinal = context_.device_info(ranks->rank % context_.device_count()).cuda_ordinal;
+  ensure(ranks->join(group_.emplace(ordinal < 0 ? "cpu" : std::to_string(ordinal).c_str())));
+}
+
+std::vector<Sharded> Checker::spread(const mgpu_ntt_config& config, u32 evaluation_order) {
+  std::vector<Sharded> plans;
+  if (!ranks_ && context_.device_count() == 1) return plans;
+  mgpu_context* context = group_.value_or(context_);
+  Sharded::Placing placing;
+  if (ranks_) placing.rank = ranks_->rank;
+  plans.emplace_back(context, config,
+                     mgpu_distribution{.coefficient_order = MGPU_ORDER_BY_CLASS,
+                                       .evaluation_order = evaluation_order},
+                     placing);
+
+  std::vector<u64> counts(plans.front().shards().size());
+  u64 left = u64{1} << config.log_n;
+  for (u64& count : counts) left -= count = splitmix64(spreads_, left) % (left + 1);
+  counts.back() += left;
+  plans.emplace_back(context, config,
+                     mgpu_distribution{.evaluation_order = evaluation_order,
+                                       .counts = ++spreads_ % 2 == 0 ? counts.data() : nullptr},
+                     placing);
+  return plans;
+}
+
 void Checker::run(const std::string& where, const std::function<void()>& check) {
+  std::optional<std::runtime_error> failure;
+  bool skipped = false;
   try {
     check();
-    ++passed_;
   } catch (const Skipped&) {
-    ++skipped_;
+    skipped = true;
   } catch (const std::exception& error) {
-    count_failure(where, error);
+    failure.emplace(error.what());
   }
+  if (ranks_ && ranks_->any(failure.has_value()) && !failure) failure.emplace("on another rank");
+  if (failure) return count_failure(where, *failure);
+  ++(skipped ? skipped_ : passed_);
 }
 
 void Checker::count_failure(const std::string& where, const std::exception& error) {
@@ -133,13 +173,16 @@ bool Checker::report() const {
   return failed_ == 0;
 }
 
-int run_checker(const std::vector<std::string>& arguments, std::ostream& log) try {
+int run_checker(const std::vector<std::string>& arguments, std::ostream& log,
+                const std::optional<Ranks>& ranks) try {
   if (std::ranges::count(arguments, "--help") != 0) {
     log << kUsage;
     return 0;
   }
   const Options options = parse_options(arguments);
-  Checker checker(options.devices, log);
+  if (options.ranks != 0 && !ranks) become_mpirun(options.ranks, arguments);
+  Checker checker(options.devices, log, ranks);
+  if (ranks && options.ranks != 0) log << options.ranks << " MPI ranks\n";
   for (u32 device = 0; device < checker.context().device_count(); ++device) {
     log << "device " << device << ": " << checker.context().device_info(device).name << '\n';
   }

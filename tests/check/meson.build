@@ -2,7 +2,9 @@
 checker_library = static_library(
   'checker',
   'checker.cpp',
+  'mpirun.cpp',
   'row.cpp',
+  'sharded.cpp',
   'ntt.cpp',
   'polymul.cpp',
   include_directories: private_include,
@@ -17,3 +19,16 @@ checker = executable(
   build_rpath: '$ORIGIN',
 )
 test('vectors', checker, args: ['--max-log-n', '20', meson.project_source_root() / 'tests/vectors'], timeout: 1200)
+
+# What --ranks starts. The alias is everything that `./dev check` may need.
+checkers = [checker]
+if mpi.found()
+  checkers += executable(
+    'mgpu-check-mpi',
+    'mpi_main.cpp',
+    link_whole: checker_library,
+    dependencies: [program_dep, mgpu_mpi_dep],
+    build_rpath: '$ORIGIN',
+  )
+endif
+alias_target('checkers', checkers)

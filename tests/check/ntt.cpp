@@ -33,6 +33,11 @@ void check_transform(Checker& checker, const Row& row) {
     const auto transform = inverse ? mgpu_ntt_inverse : mgpu_ntt_forward;
     ensure(transform(plan, stream, data.data(), data.data(), 1, &options));
     row.expect(data.download(), size, words_per_element(element_bytes));
+
+    for (Sharded& sharded : checker.spread(config, options.evaluation_order)) {
+      row.expect(sharded.transform(inverse, input), size + ", distributed",
+                 words_per_element(element_bytes));
+    }
   }
 }
 

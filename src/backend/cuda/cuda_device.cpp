@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 
+#include "backend/cuda/cross.hpp"
 #include "backend/cuda/cuda_graph.hpp"
 #include "backend/cuda/cuda_stream.hpp"
 #include "backend/cuda/ntt_kernels.hpp"
@@ -76,6 +77,7 @@ CudaDevice::CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
       gpu_(gpu),
       captures_(std::move(captures)),
       nvlinks_(std::move(nvlinks)) {
+  set_cross(make_cross_kernels());
   set_ntt(make_ntt_kernels(properties()));
   const RelaxedGuard guard(gpu_);
   void* anchor = nullptr;

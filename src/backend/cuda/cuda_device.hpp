@@ -33,6 +33,10 @@ class CudaDevice final : public Device {
   void require_reachable(const void* pointer, const char* name) const override;
   void wait_for_default_stream() override;
   void wait_for_all_streams() override;
+  void while_current(const std::function<void()>& calls) const override {
+    const DeviceGuard guard(gpu_);
+    calls();
+  }
   [[nodiscard]] i32 attribute(u32 cuda_attribute) const override;
   [[nodiscard]] bool has_nvlink_to(const Device& other) const override;
 

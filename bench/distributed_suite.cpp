@@ -1,0 +1,209 @@
+// One transform over logical devices, and batches in host memory.
+#include <chrono>
+#include <cmath>
+
+#include "bench/primes.hpp"
+#include "bench/suite.hpp"
+#include "math/error.hpp"
+
+namespace mgpu::bench {
+namespace {
+
+constexpr u32 kCpuSplitLogN = 16;
+constexpr u64 kCpuHostBytes = u64{8} << 20;
+constexpr u32 kHostLimbs = 32;
+constexpr int kHostRepeats = 7;
+
+bool names_inverse(const std::string& operation) {
+  require(operation == "fwd" || operation == "inv", "'", operation, "' is neither fwd nor inv");
+  return operation == "inv";
+}
+
+// The fifth part of a split case's name.
+mgpu_distribution distribution_named(const std::string& layout) {
+  require(layout == "classes" || layout == "blocks" || layout == "natural", "'", layout,
+          "' is none of classes, blocks and natural");
+  return {.struct_size = sizeof(mgpu_distribution),
+          .coefficient_order = layout == "classes" ? u32{MGPU_ORDER_BY_CLASS} : 0,
+          .evaluation_order = layout == "natural" ? u32{MGPU_ORDER_NATURAL} : 0};
+}
+
+// Shards that hold the benchmark's random data, and can be brought back in the array's own order.
+class SplitData {
+ public:
+  SplitData(const Context& context, mgpu_dist_plan* plan, const mgpu_ntt_plan_info& info)
+      : context_(context), info_(info) {
+    for (u32 g = 0; g < context.device_count(); ++g) {
+      mgpu_shard& shard = shards_.emplace_back(mgpu_shard{.struct_size = sizeof(mgpu_shard)});
+      ensure(mgpu_dist_plan_get_shard(plan, &shard, g));
+      buffers_.emplace_back(context.stream(g), shard.evaluation_count * info.element_bytes);
+      pointers_.push_back(buffers_.back().data());
+    }
+  }
+
+  [[nodiscard]] void* const* pointers() const { return pointers_.data(); }
+
+  void fill(bool by_class) const {
+    RandomData data = random_data(info_);
+    for (u32 g = 0; g < shards_.size(); ++g) {
+      const mgpu_shard& shard = shards_[g];
+      const u64 runs = by_class ? shard.class_count : std::min<u64>(shard.evaluation_count, 1);
+      for (u64 run = 0; run < runs; ++run) {
+        data.first = by_class ? shard.first_class + run : shard.evaluation_offset;
+        data.step = by_class ? shard.classes : 1;
+        Bench::fill(context_, context_.stream(g),
+                    buffers_[g].data() + run * buffers_[g].size() / runs,
+                    shard.evaluation_count / runs, data);
+      }
+    }
+  }
+
+  const std::byte* download(Bench& bench, bool by_class) const {
+    const u64 size = info_.element_bytes;
+    const u64 bytes = size << info_.log_n;
+    std::byte* host = bench.host_memory(by_class ? 2 * bytes : bytes);
+    for (u32 g = 0; g < shards_.size(); ++g) {
+      buffers_[g].download({host + shards_[g].evaluation_offset * size, buffers_[g].size()});
+    }
+    if (!by_class) return host;
+    const u64 classes = shards_.front().classes;
+    const u64 length = bytes / size / classes;
+    parallel_for(classes, [&](u64 p) {
+      for (u64 j = 0; j < length; ++j) {
+        std::copy_n(host + (p * length + j) * size, size, host + bytes + (j * classes + p) * size);
+      }
+    });
+    return host + bytes;
+  }
+
+ private:
+  const Context& context_;
+  mgpu_ntt_plan_info info_;
+  std::vector<mgpu_shard> shards_;
+  std::vector<Buffer<std::byte>> buffers_;
+  std::vector<void*> pointers_;
+};
+
+Result run_split_case(Bench& bench, const Name& name) {
+  require(name.size() == 4 || name.size() == 5, "the name has the form ", name[0],
+          "/PRIMES/L/OP[/LAYOUT]; see --help");
+  const u32 asked_log_n = parse_number(name[2], 0, 32);
+  const u32 log_n = bench.on_gpu() ? asked_log_n : std::min(asked_log_n, kCpuSplitLogN);
+  const bool inverse = names_inverse(name[3]);
+  const mgpu_distribution distribution = distribution_named(name.size() == 5 ? name[4] : "classes");
+  const bool by_class = distribution.coefficient_order == MGPU_ORDER_BY_CLASS;
+  std::string devices = bench.device_entry();
+  for (u64 more = parse_number(name[0].substr(5), 1, 16) - 1; more != 0; --more) {
+    devices += "," + bench.device_entry();
+  }
+
+  const Context context(devices.c_str());
+  const Primes primes(name[1], log_n, 1);
+  mgpu_ntt_config config = primes.config();
+  config.struct_size = sizeof config;
+  const NttPlan plain(bench.context(), config);
+  const mgpu_ntt_plan_info info = plain.info();
+  const Owner<mgpu_dist_plan> plan(
+      [&](auto out) { return mgpu_dist_plan_create(context, &config, &distribution, out); },
+      mgpu_dist_plan_destroy);
+  const SplitData data(context, plan, info);
+  const auto enqueue = [&] {
+    ensure((inverse ? mgpu_dist_inverse : mgpu_dist_forward)(plan, nullptr, data.pointers(),
+                                                             data.pointers()));
+  };
+
+  data.fill(by_class && !inverse);
+  enqueue();
+  const Elements output = {data.download(bench, by_class && inverse)};
+  verify_transform(domain_of(info, 0), inverse ? output : Elements{}, inverse ? Elements{} : output,
+                   distribution.evaluation_order != MGPU_ORDER_NATURAL);
+  const double us = bench.time_us(context, context.stream(0), enqueue);
+  const auto bytes = static_cast<double>(u64{info.element_bytes} << log_n);
+  return {us, bench.floor_us(bytes, butterflies_of(log_n), info), butterflies_of(log_n),
+          log_n != asked_log_n ? "reduced to 2^" + std::to_string(log_n) : ""};
+}
+
+double blocking_us(const std::function<void()>& call) {
+  std::vector<double> times;
+  for (int i = 0; i < kHostRepeats; ++i) {
+    const auto start = std::chrono::steady_clock::now();
+    call();
+    const auto taken = std::chrono::steady_clock::now() - start;
+    times.push_back(std::chrono::duration<double, std::micro>(taken).count());
+  }
+  return median(times);
+}
+
+// The floor is an upload and a download of the whole batch at once, from and to pinned memory.
+Result run_host_case(Bench& bench, const Name& name) {
+  require(name.size() == 4 || (name.size() == 5 && name[4] == "pageable"),
+          "the name has the form host/PRIMES/L/OP[/pageable]; see --help");
+  const bool inverse = names_inverse(name[3]);
+  const u32 log_n = parse_number(name[2], 0, bench.on_gpu() ? 30 : kCpuSplitLogN);
+  const Context context(bench.device_entry().c_str());
+  const NttPlan plan(context, Primes(name[1], log_n, kHostLimbs).config());
+  const mgpu_ntt_plan_info info = plan.info();
+  const u64 polynomial = u64{info.modulus_count} << log_n;
+  const u64 batch =
+      std::max<u64>((bench.on_gpu() ? kGiB : kCpuHostBytes) / info.element_bytes / polynomial, 1);
+  const u64 bytes = batch * polynomial * info.element_bytes;
+
+  std::byte* device = bench.device_memory(2 * bytes);
+  std::byte* pinned = bench.host_memory(2 * bytes);
+  std::vector<std::byte> pageable(name.size() == 5 ? bytes : 0);
+  std::byte* host = pageable.empty() ? pinned : pageable.data();
+  Bench::fill(bench.context(), bench.stream(), device, batch * polynomial, random_data(info));
+  ensure(mgpu_download(bench.stream(), host, device, bytes));
+  const auto transform = [&] {
+    ensure((inverse ? mgpu_ntt_inverse_host : mgpu_ntt_forward_host)(plan, host, host, batch,
+                                                                     nullptr));
+  };
+  transform();
+  for (const u64 index : bench.sample(batch)) {
+    parallel_for(info.modulus_count, [&](u64 limb) {
+      const Elements input = {nullptr, index * polynomial + (limb << log_n)};
+      const Elements output = {host, input.first};
+      verify_transform(domain_of(info, limb), inverse ? output : input, inverse ? input : output,
+                       true);
+    });
+  }
+
+  const double us = blocking_us(transform);
+  const double butterflies =
+      butterflies_of(log_n) * static_cast<double>(batch * info.modulus_count);
+  if (!bench.on_gpu()) return {us, 0, butterflies, "reduced batch"};
+  const Stream other(bench.context().get(), 0);
+  const double copies_us = blocking_us([&] {
+    ensure(mgpu_upload_async(other, device, pinned, bytes));
+    ensure(mgpu_download(bench.stream(), pinned + bytes, device + bytes, bytes));
+    other.sync();
+  });
+  const auto rounded = [](double x) { return std::to_string(std::lround(x)); };
+  return {us, copies_us, butterflies,
+          rounded(static_cast<double>(bytes) / us / 1e3) + " GB/s each way, " +
+              rounded(100 * copies_us / us) + "% of pinned copies"};
+}
+
+const Register kSplit4({"split4",
+                        "split4/PRIMES/L/OP[/LAYOUT] one transform on 4 logical devices; LAYOUT is "
+                        "classes, blocks or natural",
+                        run_split_case,
+                        {"split4/goldilocks/27/fwd/blocks", "split4/goldilocks/27/fwd/natural",
+                         "split4/babybear/27/fwd", "split4/bn254/24/fwd"}});
+const Register kSplit3({"split3",
+                        "split3/...                  the same on 3",
+                        run_split_case,
+                        {"split3/goldilocks/27/fwd"}});
+const Register kSplit8({"split8",
+                        "split8/...                  the same on 8",
+                        run_split_case,
+                        {"split8/goldilocks/27/fwd"}});
+
+const Register kHost(
+    {"host",
+     "host/PRIMES/L/OP[/pageable] 1 GiB in pinned host memory, against copies both ways",
+     run_host_case,
+     {"host/q50/16/fwd", "host/q60/16/fwd", "host/q60/16/inv", "host/q60/16/fwd/pageable"}});
+
+}  // namespace
+}  // namespace mgpu::bench
