@@ -24,6 +24,7 @@
 mod buffer;
 pub mod collective;
 mod context;
+mod distributed;
 mod error;
 mod event;
 mod graph;
@@ -36,6 +37,7 @@ mod transform;
 
 pub use buffer::{Buffer, Element};
 pub use context::{Context, ContextOptions, Counters, Device, DeviceInfo, Link, MemoryInfo, Split};
+pub use distributed::{DistributedPlan, Distribution, Shard};
 pub use error::{check, Error, ErrorKind, Result};
 pub use event::Event;
 pub use graph::Graph;

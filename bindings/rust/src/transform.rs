@@ -16,6 +16,9 @@ pub enum Order {
     Natural = sys::MGPU_ORDER_NATURAL,
     /// Element `i` is at `i` with its bits reversed.
     BitReversed = sys::MGPU_ORDER_BIT_REVERSED,
+    /// For the coefficients of a [`crate::DistributedPlan`] only, where it saves an exchange:
+    /// element `i` is in class `i mod P`, and a device holds whole classes, one after another.
+    ByClass = sys::MGPU_ORDER_BY_CLASS,
 }
 
 /// What may change from one transform to the next.

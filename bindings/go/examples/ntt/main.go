@@ -22,19 +22,8 @@ func run() error {
 	}
 	defer plan.Close()
 
-	stream, err := context.NewStream(0)
-	if err != nil {
-		return err
-	}
-	buffer, err := mgpu.Upload(stream, []uint64{1, 2, 3, 4})
-	if err != nil {
-		return err
-	}
-	if err := plan.ForwardOn(stream, buffer, buffer, &mgpu.NTTOptions{Evaluations: mgpu.Natural}); err != nil {
-		return err
-	}
-	data, err := buffer.Download()
-	if err != nil {
+	data := []uint64{1, 2, 3, 4}
+	if err := plan.Forward(data, &mgpu.NTTOptions{Evaluations: mgpu.Natural}); err != nil {
 		return err
 	}
 	if want := []uint64{10, 6, 15, 7}; !slices.Equal(data, want) {

@@ -1,6 +1,7 @@
 //! Tests of the safe interface, on three logical devices of the first GPU or else of the CPU.
 
 mod collective;
+mod distributed;
 mod runtime;
 mod support;
 mod transform;
