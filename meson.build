@@ -99,7 +99,7 @@ library = shared_library(
   soversion: soversion,
   install: true,
 )
-alias_target('libmgpu', library)
+installed_libraries = [library]
 install_symlink('libfhe_multi_gpu.so', pointing_to: 'libmgpu.so', install_dir: get_option('libdir'))
 
 mgpu_dep = declare_dependency(link_with: library, include_directories: public_include)
@@ -130,6 +130,7 @@ if mpi.found()
     install_rpath: '$ORIGIN',
     install: true,
   )
+  installed_libraries += mpi_library
   mgpu_mpi_dep = declare_dependency(link_with: mpi_library, dependencies: [mgpu_dep, mpi])
   meson.override_dependency('mgpu-mpi', mgpu_mpi_dep)
   import('pkgconfig').generate(
@@ -139,6 +140,8 @@ if mpi.found()
     requires: 'mgpu',
   )
 endif
+
+alias_target('libmgpu', installed_libraries)
 
 if not meson.is_subproject()
   # The checker and the benchmark use the library as any program does, through its C ABI.
