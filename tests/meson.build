@@ -15,6 +15,8 @@ test_sources = files(
   'ntt/reference.cpp',
   'ntt/scenario.cpp',
   'ntt/size_test.cpp',
+  'ntt/stepped_kernels.cpp',
+  'ntt/stepped_test.cpp',
   'runtime/collective_test.cpp',
   'runtime/context_test.cpp',
   'runtime/copy_kernel_test.cpp',

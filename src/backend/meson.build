@@ -26,6 +26,7 @@ library_cuda_sources += files(
   'cuda/cuda_graph.cpp',
   'cuda/cuda_stream.cpp',
   'cuda/ntt_kernels.cu',
+  'cuda/tile_launcher.cpp',
   'cuda/vendor_handles.cpp',
 )
 
@@ -43,7 +44,7 @@ foreach arithmetic : [
   'Shoup62',
   'Exact64',
   'LazyGoldilocks',
-  'Exact255',
+  'Split255',
 ]
   library_cuda_sources += configure_file(
     input: 'cuda/ntt_instance.cu.in',

@@ -77,6 +77,7 @@ struct TableFormat {
   Arithmetic arithmetic;
   u32 outer_levels;
   bool grouped_leaves;
+  bool steps;  // if the arithmetic can take whole ones
 };
 
 class NttKernels {
@@ -84,8 +85,7 @@ class NttKernels {
   virtual ~NttKernels() = default;
 
   // Only the arithmetic may depend on more of q than the kind of arithmetic that it gets.
-  [[nodiscard]] virtual TableFormat format(u32 element_bytes, const Uint256& q,
-                                           u32 log_n) const = 0;
+  [[nodiscard]] virtual TableFormat format(const TransformField& field) const = 0;
 
   // How many counters would make the job faster.
   [[nodiscard]] virtual u64 wanted_counters(const NttJob& /*job*/) const { return 0; }

@@ -6,6 +6,15 @@
 
 namespace mgpu {
 
+// The 32-bit digits of a number, lowest first.
+MGPU_HD u32 digit(const Uint256& x, int i) {
+  return i % 2 == 0 ? low(x.words[i / 2]) : high(x.words[i / 2]);
+}
+
+MGPU_HD Uint256 from_digits(const u32* d) {
+  return {{join(d[0], d[1]), join(d[2], d[3]), join(d[4], d[5]), join(d[6], d[7])}};
+}
+
 template <>
 class Montgomery<Uint256> {
  public:
@@ -18,6 +27,7 @@ class Montgomery<Uint256> {
   }
 
   [[nodiscard]] MGPU_HD const Word& modulus() const { return q_; }
+  [[nodiscard]] MGPU_HD u32 minus_inverse() const { return low(minus_inverse_); }  // -1/q
 
   [[nodiscard]] MGPU_HD Word add(const Word& a, const Word& b) const { return fold(sum(a, b), q_); }
 
@@ -60,26 +70,19 @@ class Montgomery<Uint256> {
       AddChain merged;
       if (i > 0) here[0] = merged.add(here[0], above[0]);
       add_row(merged, here, above, digit(a, i), b);
-      add_row(AddChain(), here, above, here[0] * low(minus_inverse_), q_);
+      add_row(AddChain(), here, above, here[0] * minus_inverse(), q_);
     }
     return fold(sum(from_digits(sums[0] + 8), from_digits(sums[1] + 8)), q_);
   }
 
   [[nodiscard]] MGPU_HD Word to_form(const Word& a) const { return multiply(a, r_squared_); }
 
+  [[nodiscard]] MGPU_HD Word reduce_once(const Word& a) const { return fold(a, q_); }
   [[nodiscard]] MGPU_HD Word reduce_lazy(const Word& a) const {
     return fold(fold(a, sum(q_, q_)), q_);
   }
 
  private:
-  static MGPU_HD u32 digit(const Word& x, int i) {
-    return i % 2 == 0 ? low(x.words[i / 2]) : high(x.words[i / 2]);
-  }
-
-  static MGPU_HD Word from_digits(const u32* d) {
-    return {{join(d[0], d[1]), join(d[2], d[3]), join(d[4], d[5]), join(d[6], d[7])}};
-  }
-
   // Adds factor * x to the two sums. `odd` may bring a carry into digit 1.
   static MGPU_HD void add_row(AddChain odd, u32* here, u32* above, u32 factor, const Word& x) {
     MGPU_UNROLL

@@ -24,4 +24,11 @@ using i32 = std::int32_t;
 using i64 = std::int64_t;
 __extension__ using u128 = unsigned __int128;
 
+// Calls body(0) to body(kCount - 1). A GPU unrolls it, so that each index is a constant.
+template <int kCount, class Body>
+MGPU_HD void each(Body body) {
+  MGPU_UNROLL
+  for (int i = 0; i < kCount; ++i) body(i);
+}
+
 }  // namespace mgpu

@@ -48,18 +48,37 @@ struct Leaves {
   }
 };
 
-// Offsets are in bytes. The table starts with a pair of Twiddles for each Scaling: the scale, and
-// the scale times the twiddle of the transform's first level.
+// An arithmetic that takes whole steps has a row of 16 Twiddles for each node at which one can
+// start. Rows are stored for 16 nodes at a time, as [pair of Twiddles][node].
+struct Steps {
+  static constexpr u32 kSide = 16;
+
+  static MGPU_HD u32 position(u32 node) { return node / kSide * kSide * kSide + node % kSide * 2; }
+  static MGPU_HD constexpr u32 offset(u32 i) { return i / 2 * 2 * kSide + i % 2; }
+};
+
+// Sections of a table are given by their offsets in bytes.
+struct TreeLayout {
+  u32 heap;
+  u32 leaf_floor;  // the tree's depth if it is a plain heap
+  u32 steps;       // 0 if there are none
+  u32 shifted;     // 0 if the first twiddle of every level is 1
+
+  friend bool operator==(const TreeLayout&, const TreeLayout&) = default;
+};
+
+// The table starts with a pair of Twiddles for each Scaling: the scale, and the scale times the
+// twiddle of the transform's first level.
 struct TwiddleLayout {
   u32 log_n;
   u32 outer_levels;  // 0 if there is no twist
-  u32 leaf_floor;    // in the inner tree; its depth if it is a plain heap
+  TreeLayout outer;
+  TreeLayout inner;
   u32 log_low_powers;
-  u32 outer;         // Twiddles of the outer tree, a plain heap
-  u32 inner;         // Twiddles of the inner tree
   u32 low_powers;    // Factors root^e, for e < 2^log_low_powers
   u32 high_powers;   // Factors root^(e * 2^log_low_powers), up to root^N
   u32 shift_powers;  // Factors shift^j, for j in a block; 0 if every shift is 1
+  u32 scales;        // a Factor for each Scaling
   u32 bytes;
 
   friend bool operator==(const TwiddleLayout&, const TwiddleLayout&) = default;
@@ -77,25 +96,27 @@ class Twiddles {
   MGPU_HD Twiddles(const void* table, const TwiddleLayout& layout)
       : table_(static_cast<const char*>(table)), layout_(layout) {}
 
-  [[nodiscard]] MGPU_HD const Twiddle* tree(u32 offset) const {
+  [[nodiscard]] MGPU_HD const Twiddle* at(u32 offset) const {
     return reinterpret_cast<const Twiddle*>(table_ + offset);
   }
   [[nodiscard]] MGPU_HD const Twiddle* scale(Scaling scaling) const {
-    return tree(0) + 2 * static_cast<size_t>(scaling);
+    return at(0) + 2 * static_cast<size_t>(scaling);
   }
 
   // root^exponent, for exponent < N.
   [[nodiscard]] MGPU_HD Factor power(const A& arithmetic, u32 exponent) const {
     const u32 bits = layout_.log_low_powers;
-    return arithmetic.compose(factor(layout_.low_powers, exponent & ((1U << bits) - 1)),
-                              factor(layout_.high_powers, exponent >> bits));
+    const u32 rest = exponent & ((1U << bits) - 1);
+    const Factor coarse = factor(layout_.high_powers, exponent >> bits);
+    return rest == 0 ? coarse : arithmetic.compose(coarse, factor(layout_.low_powers, rest));
   }
 
-  // The twist of element j of a block of the outer tree's last level.
-  [[nodiscard]] MGPU_HD Factor twist(const A& arithmetic, u32 block, u32 j) const {
-    const Factor plain = power(arithmetic, reverse_bits(block, layout_.outer_levels) * j);
-    if (layout_.shift_powers == 0) return plain;
-    return arithmetic.compose(plain, factor(layout_.shift_powers, j));
+  // The twist of element j of a block of the outer tree's last level, times a scale.
+  [[nodiscard]] MGPU_HD Factor twist(const A& arithmetic, u32 block, u32 j, Scaling scaling) const {
+    Factor f = power(arithmetic, reverse_bits(block, layout_.outer_levels) * j);
+    if (layout_.shift_powers != 0) f = arithmetic.compose(f, factor(layout_.shift_powers, j));
+    if (scaling == Scaling::kNone) return f;
+    return arithmetic.compose(f, factor(layout_.scales, static_cast<u32>(scaling)));
   }
 
  private:

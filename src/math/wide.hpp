@@ -66,6 +66,19 @@ MGPU_HD u32 smaller(u32 a, u32 b) {
 
 MGPU_HD u64 smaller(u64 a, u64 b) { return b < a ? b : a; }
 
+// Each hexadecimal digit of kChoice, lowest first, names a byte of `a` (0 to 3) or `b` (4 to 7).
+template <u32 kChoice>
+MGPU_HD u32 pick_bytes(u32 a, u32 b) {
+#ifdef __CUDA_ARCH__
+  return __byte_perm(a, b, kChoice);
+#else
+  u32 picked = 0;
+  for (u32 i = 0; i < 4; ++i)
+    picked |= low(join(a, b) >> 8 * (kChoice >> 4 * i & 7) & 0xff) << 8 * i;
+  return picked;
+#endif
+}
+
 // x - m if x >= m, else x.
 template <class Word>
 MGPU_HD Word fold(Word x, Word m) {

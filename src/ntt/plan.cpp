@@ -15,7 +15,8 @@ std::vector<PrimeTables> lay_out_tables(const NttKernels& kernels, const Domain&
   std::vector<PrimeTables> primes;
   u64 offset = 0;
   for (const Points& points : domain.primes) {
-    const TableFormat format = kernels.format(domain.element_bytes, points.q, domain.log_n);
+    const TableFormat format =
+        kernels.format({domain.element_bytes, domain.log_n, points.q, points.omega});
     primes.push_back({format.arithmetic, lay_out_table(format, domain.log_n, shifted), offset});
     offset = primes.back().end();
   }

@@ -29,13 +29,12 @@ class TableWriter {
     write_scales();
     const u32 outer = layout_.outer_levels;
     if (outer == 0) {
-      write_tree(layout_.inner, layout_.log_n, layout_.leaf_floor, layout_.log_n, omega_, offset_);
+      write_tree(layout_.inner, layout_.log_n, layout_.log_n, omega_, offset_);
       return;
     }
     const u32 inner = layout_.inner_levels();
-    write_tree(layout_.outer, outer, outer, layout_.log_n, omega_, offset_);
-    write_tree(layout_.inner, inner, layout_.leaf_floor, inner, ring_.power(omega_, pow2(outer)),
-               ring_.from(1));
+    write_tree(layout_.outer, outer, layout_.log_n, omega_, offset_);
+    write_tree(layout_.inner, inner, inner, ring_.power(omega_, pow2(outer)), ring_.from(1));
     const u32 low_bits = layout_.log_low_powers;
     write_powers(layout_.low_powers, low_bits, omega_);
     write_powers(layout_.high_powers, layout_.log_n - low_bits,
@@ -72,20 +71,38 @@ class TableWriter {
     for (size_t i = 0; i < kScalings; ++i) {
       put(0, 2 * i, arithmetic_.twiddle(scales[i]));
       put(0, 2 * i + 1, arithmetic_.twiddle(ring_.multiply(scales[i], first_twiddle)));
+      put(layout_.scales, i, arithmetic_.factor(scales[i]));
     }
   }
 
   // The first `levels` levels of a transform of 2^log_size points.
-  void write_tree(u32 section, u32 levels, u32 floor, u32 log_size, const Word& omega,
+  void write_tree(const TreeLayout& tree, u32 levels, u32 log_size, const Word& omega,
                   const Word& offset) {
-    for (u32 level = 0; level < levels; ++level) {
-      const u64 half = pow2(log_size - level - 1);
-      const u32 depth = level > floor ? level - floor : 0;
+    // Calls visit(node, w) for a level's nodes, where w is the twiddle of the node's first
+    // descendant `below` levels down.
+    const auto for_nodes = [&](u32 level, u32 below, auto visit) {
+      const u64 half = pow2(log_size - level - below - 1);
       for_series(level, ring_.power(offset, half), ring_.power(omega, half),
-                 [&](u32 i, const Word& w) {
-                   const u32 node = (1U << level) + reverse_bits(i, level);
-                   put(section, Leaves::position(node, floor, depth), arithmetic_.twiddle(w));
-                 });
+                 [&](u32 i, const Word& w) { visit((1U << level) + reverse_bits(i, level), w); });
+    };
+    for (u32 level = 0; level < levels; ++level) {
+      const u32 depth = level > tree.leaf_floor ? level - tree.leaf_floor : 0;
+      for_nodes(level, 0, [&](u32 node, const Word& w) {
+        put(tree.heap, Leaves::position(node, tree.leaf_floor, depth), arithmetic_.twiddle(w));
+      });
+      if constexpr (WholeSteps<A>) {
+        if (tree.steps == 0 || level + A::kLogStep > levels) continue;
+        for_nodes(level, A::kLogStep - 1, [&](u32 node, Word t) { write_step(tree, node, t); });
+      }
+    }
+  }
+
+  void write_step(const TreeLayout& tree, u32 node, const Word& t) {
+    Word powers[A::kStep];
+    for_series(A::kLogStep, ring_.from(1), t, [&](u32 j, const Word& w) { powers[j] = w; });
+    for (int i = 0; i < A::kStep; ++i) {
+      put(tree.steps, Steps::position(node) + Steps::offset(i),
+          arithmetic_.twiddle(powers[arithmetic_.element(i)]));
     }
   }
 
@@ -119,20 +136,29 @@ TwiddleLayout lay_out_table(const TableFormat& format, u32 log_n, bool shifted) 
   };
   add_section(2 * twiddle_bytes * kScalings);
 
-  const u32 inner = layout.inner_levels();
-  if (format.grouped_leaves && inner > Leaves::kLevels) {
-    layout.leaf_floor = inner - 1 - Leaves::kLevels;
-    const u64 owners = pow2(layout.leaf_floor);
-    const u64 entries = 2 * owners + divide_up(owners, Leaves::kGroup) * Leaves::kGroupSize;
-    layout.inner = add_section(entries * twiddle_bytes);
-  } else {
-    layout.leaf_floor = inner;
-    layout.inner = add_section(pow2(inner) * twiddle_bytes);
-  }
+  layout.scales = add_section(factor_bytes * kScalings);
 
+  const auto add_tree = [&](u32 levels, bool grouped_leaves, bool tree_shifted) {
+    TreeLayout tree = {.leaf_floor = levels, .shifted = tree_shifted ? 1U : 0U};
+    u64 entries = pow2(levels);
+    if (grouped_leaves && levels > Leaves::kLevels) {
+      tree.leaf_floor = levels - 1 - Leaves::kLevels;
+      const u64 owners = pow2(tree.leaf_floor);
+      entries = 2 * owners + divide_up(owners, Leaves::kGroup) * Leaves::kGroupSize;
+    }
+    tree.heap = add_section(entries * twiddle_bytes);
+    if (format.steps) {
+      const u64 rows = std::max<u64>(2 * pow2(levels) / Steps::kSide, Steps::kSide);
+      tree.steps = add_section(rows * Steps::kSide * twiddle_bytes);
+    }
+    return tree;
+  };
+
+  const u32 inner = layout.inner_levels();
+  layout.inner = add_tree(inner, format.grouped_leaves, shifted && inner == log_n);
   if (layout.outer_levels > 0) {
     layout.log_low_powers = log_n / 2;
-    layout.outer = add_section(pow2(layout.outer_levels) * twiddle_bytes);
+    layout.outer = add_tree(layout.outer_levels, false, shifted);
     layout.low_powers = add_section(pow2(layout.log_low_powers) * factor_bytes);
     layout.high_powers = add_section(pow2(log_n - layout.log_low_powers) * factor_bytes);
     if (shifted) layout.shift_powers = add_section(pow2(inner) * factor_bytes);

@@ -47,14 +47,13 @@ class Stepper {
   }
 
   template <class First, class Second, class A>
-  bool run_chain(const tiles::Chain& chain, const tiles::Limbs<A>& limbs) {
+  void run_chain(const tiles::Chain& chain, const tiles::Limbs<A>& limbs) {
     std::vector<u32> counters(chain.polynomials);
     for (u32 block = 0; block < chain.blocks(); ++block) {
       const tiles::Link link(chain, block);
       const auto run_link = [&]<class Program>(Program* tag, const tiles::Pass& pass) {
-        run_tile(tag, pass, limbs.at[link.limb()], [&](u32 thread) {
-          return link.line<typename Program::Shape>(pass, thread);
-        });
+        run_tile(tag, pass, limbs.at[link.limb()],
+                 [&](u32 thread) { return link.line<typename Program::Shape>(pass, thread); });
       };
       if (link.idle()) continue;
       if (link.second()) {
@@ -67,7 +66,6 @@ class Stepper {
         ++counters.at(link.counter());
       }
     }
-    return true;
   }
 
   template <class Program>
@@ -80,7 +78,8 @@ class Stepper {
             phase(job, tile, thread, *shared);
           }
         }
-      }(std::make_integer_sequence<int, Program::kPhases>());
+      }
+      (std::make_integer_sequence<int, Program::kPhases>());
     }
   }
 
@@ -88,7 +87,7 @@ class Stepper {
   // Each warp runs as far as it can before the next starts, so a barrier that is too narrow shows.
   template <class Program, int... kPhase>
   static void run_block(Program* threads, u32 count, std::integer_sequence<int, kPhase...>) {
-    void (Program::* const phases[])() = {&Program::template run<kPhase>...};
+    void (Program::*const phases[])() = {&Program::template run<kPhase>...};
     for (int first = 0, last = 0; first < Program::kPhases; first = ++last) {
       while (last + 1 < Program::kPhases && Program::warp_barrier(last)) ++last;
       for (u32 warp = 0; warp < count; warp += tiles::kWarp) {
@@ -105,8 +104,8 @@ class Stepper {
                        const tiles::Limb<A>& given, FindLine find_line) {
     using Program = Unchecked<Checked<A>, S>;
     static_assert(std::is_trivially_destructible_v<Program>);
-    const tiles::Limb<Checked<A>> limb = {given.out, given.in, given.factor, given.table,
-                                          {given.arithmetic}};
+    const tiles::Limb<Checked<A>> limb = {
+        given.out, given.in, given.factor, given.table, {given.arithmetic}};
     // A std::vector for each of some hundred programs would double the time to compile them.
     std::vector<std::byte> registers(S::kThreads * sizeof(Program));
     std::vector<char> shared(S::shared_bytes());

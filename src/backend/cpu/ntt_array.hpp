@@ -22,8 +22,8 @@ class ArrayTransform {
   ArrayTransform(const A& math, const void* table, const TwiddleLayout& layout, ThreadPool& threads)
       : math_(math),
         table_(table, layout),
-        outer_(math, table_.tree(layout.outer)),
-        inner_(math, table_.tree(layout.inner)),
+        outer_(math, table_.at(layout.outer.heap)),
+        inner_(math, table_.at(layout.inner.heap)),
         layout_(layout),
         threads_(threads) {}
 
@@ -89,7 +89,8 @@ class ArrayTransform {
 
   void twist(std::span<Word> strip, u32 column, int bound) const {
     for (u32 i = 0; i < strip.size(); ++i) {
-      const auto factor = table_.twist(math_, i / kStripWidth, column + i % kStripWidth);
+      const auto factor =
+          table_.twist(math_, i / kStripWidth, column + i % kStripWidth, Scaling::kNone);
       strip[i] = math_.twist({strip[i], bound}, factor).word;
     }
   }
@@ -115,7 +116,7 @@ class ArrayTransform<Fp64> {
  public:
   ArrayTransform(const Fp64& math, const void* table, const TwiddleLayout& layout,
                  ThreadPool& /*threads*/)
-      : q_(math.modulus()), table_(table, layout), twiddles_(table_.tree(layout.inner)) {}
+      : q_(math.modulus()), table_(table, layout), twiddles_(table_.at(layout.inner.heap)) {}
 
   void forward(std::span<u64> data) const { avx2::forward(data, q_, twiddles_); }
   void inverse(std::span<u64> data, const u64* factor, Scaling scaling) const {

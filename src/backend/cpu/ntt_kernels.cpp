@@ -94,16 +94,18 @@ void transpose_rows(const TransposeJob& job, u64 begin, u64 end) {
 
 class CpuNtt final : public NttKernels {
  public:
-  [[nodiscard]] TableFormat format(u32 element_bytes, const Uint256& q, u32 log_n) const override {
+  [[nodiscard]] TableFormat format(const TransformField& field) const override {
+    const auto& [element_bytes, log_n, q, omega] = field;
     const bool doubles = element_bytes == sizeof(u64) && bit_width(q) <= Fp64::kModulusBits &&
                          log_n >= avx2::kMinLogN && log_n <= avx2::kMaxLogN && avx2::available();
-    return {.arithmetic = doubles ? Fp64(narrow<u64>(q)) : word_arithmetic(element_bytes, q),
+    return {.arithmetic = doubles ? Fp64(narrow<u64>(q)) : word_arithmetic(field),
             .outer_levels = log_n > kMaxUntwisted ? log_n / 2 : 0};
   }
 
   void transform(Stream& stream, const NttJob& job) const override {
     const auto enqueue = [&]<class A>(const A&) {
-      if constexpr (!std::is_same_v<A, Shoup60>) enqueue_transform<A>(CpuStream::from(stream), job);
+      constexpr bool kForGpus = std::is_same_v<A, Shoup60> || std::is_same_v<A, Split255>;
+      if constexpr (!kForGpus) enqueue_transform<A>(CpuStream::from(stream), job);
     };
     std::visit(enqueue, *job.limbs.front().arithmetic);
   }

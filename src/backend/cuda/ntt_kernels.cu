@@ -1,5 +1,6 @@
 #include "backend/cuda/cuda_stream.hpp"
 #include "backend/cuda/ntt_kernels.hpp"
+#include "backend/cuda/tile_launcher.hpp"
 #include "backend/tiles/moves.hpp"
 #include "math/error.hpp"
 
@@ -38,8 +39,8 @@ class CudaNtt final : public NttKernels {
  public:
   explicit CudaNtt(const tiles::Abilities& card) : card_(card) {}
 
-  [[nodiscard]] TableFormat format(u32 element_bytes, const Uint256& q, u32 log_n) const override {
-    return tiles::table_format(card_, element_bytes, q, log_n);
+  [[nodiscard]] TableFormat format(const TransformField& field) const override {
+    return tiles::table_format(card_, field);
   }
 
   [[nodiscard]] u64 wanted_counters(const NttJob& job) const override {
@@ -47,8 +48,9 @@ class CudaNtt final : public NttKernels {
   }
 
   void transform(Stream& stream, const NttJob& job) const override {
-    std::visit([&]<class A>(const A&) { launch_transform<A>(stream, card_, job); },
-               *job.limbs.front().arithmetic);
+    const DeviceGuard guard(CudaStream::from(stream).gpu());
+    const TileLauncher launcher(CudaStream::from(stream), card_.early_launch);
+    tiles::visit_arithmetic(job, [&]<class A>() { launch_transform<A>(launcher, card_, job); });
   }
 
   void permute(Stream& stream, const PermuteJob& job) const override {
@@ -75,6 +77,7 @@ std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& prope
       .shared_bytes = properties.shared_bytes_per_block,
       .min_chained_bytes =
           cache_holds_chain && !properties.portable ? tiles::kMinChainedBytes : ~u64{0},
+      .filling_bytes = properties.multiprocessors * tiles::kFillingBytesPerSm,
   });
 }
 

@@ -54,11 +54,10 @@ __device__ __forceinline__ void await_count(const u32* counter, u32 count) {
   __syncthreads();
 }
 
-// `counters` has a zero for each polynomial.
 template <class First, class Second, class S = typename First::Shape>
 __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
     chain_kernel(const __grid_constant__ tiles::Chain chain,
-                 const __grid_constant__ tiles::Limbs<typename First::Math> limbs, u32* counters) {
+                 const __grid_constant__ tiles::Limbs<typename First::Math> limbs) {
   static_assert(Second::Shape::kThreads == S::kThreads);
   extern __shared__ __align__(kVectorBytes) char shared[];
   __builtin_assume(threadIdx.x < S::kThreads);
@@ -67,13 +66,13 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
   if (link.second()) {
     const tiles::Line line = link.line<typename Second::Shape>(chain.passes[1], threadIdx.x);
     Second program(chain.passes[1], limbs.at[link.limb()], line, threadIdx.x, shared);
-    await_count(counters + link.counter(), 1U << chain.log_tiles);
+    await_count(chain.counters + link.counter(), 1U << chain.log_tiles);
     run_phases(program);
   } else {
     const tiles::Line line = link.line<S>(chain.passes[0], threadIdx.x);
     First program(chain.passes[0], limbs.at[link.limb()], line, threadIdx.x, shared);
     run_phases(program);
-    count_done(counters + link.counter());
+    count_done(chain.counters + link.counter());
   }
 }
 

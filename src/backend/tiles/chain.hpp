@@ -15,6 +15,7 @@ struct Chain {
   Divisor batch;
   u32 polynomials;  // of all limbs together
   u32 lag;
+  u32* counters;  // of each polynomial's tiles that are through the first pass; zero at the start
 
   [[nodiscard]] u32 blocks() const { return (polynomials + lag) << (log_tiles + 1); }
 };

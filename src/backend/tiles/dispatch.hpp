@@ -1,7 +1,7 @@
 // Turns a job into launches of programs. A GPU and the tests each bring a `Runner`, with:
 //
 //   void run<Program>(pass, limbs)
-//   bool run_chain<First, Second>(chain, limbs)  false if it has no memory for the counters
+//   void run_chain<First, Second>(chain, limbs)
 #pragma once
 
 #include <utility>
@@ -34,9 +34,11 @@ class Dispatcher {
       const std::vector<Pass> passes = schedule(card, sizes, job, batch);
       for (auto rest = job.limbs; !rest.empty();) {
         const Limbs<A> limbs = take_limbs(job, rest, first);
-        const std::optional<Chain> both = chain(card, sizes, passes, limbs.count);
-        if (both && run_chain(runner, *both, limbs)) continue;
-        for (const Pass& pass : passes) run_pass(runner, pass, limbs);
+        if (const std::optional<Chain> both = chain(card, sizes, job, passes, limbs.count)) {
+          run_chain(runner, *both, limbs);
+        } else {
+          for (const Pass& pass : passes) run_pass(runner, pass, limbs);
+        }
       }
     }
   }
@@ -79,17 +81,15 @@ class Dispatcher {
     run_if_kind<Kind::kGeneral, kTuning.general.first, kTuning.general.last>(runner, pass, limbs);
   }
 
-  static bool run_chain(Runner& runner, const Chain& both, const Limbs<A>& limbs) {
-    bool ran = false;
+  static void run_chain(Runner& runner, const Chain& both, const Limbs<A>& limbs) {
     const u32 log_n = both.passes[0].layout.log_n;
     with_constant<kTuning.chained.first, kTuning.chained.last>(log_n, [&]<u32 kLogN>() {
       constexpr u32 kRowStages = rows_of_two_passes(kTuning, kLogN);
       using Columns = Program<Kind::kColumns, kLogN - kRowStages, true>;
       using Rows = Program<Kind::kRows, kRowStages, true>;
-      ran = runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
-                                      std::conditional_t<kForward, Rows, Columns>>(both, limbs);
+      runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
+                                std::conditional_t<kForward, Rows, Columns>>(both, limbs);
     });
-    return ran;
   }
 };
 

@@ -15,7 +15,7 @@ struct Line {
 template <class Shape>
 MGPU_HD Line find_line(const Pass& pass, u32 tile, u32 thread) {
   const u32 line = Shape::line_of(thread);
-  const u32 bits = pass.column_bits();
+  const u32 bits = pass.column_bits;
   const u32 batch = pass.batch.value();
   if constexpr (Shape::kKind == Kind::kRows) {
     // Polynomials change fastest, so that neighbouring lines have the same twiddles.

@@ -19,6 +19,7 @@ struct Pass {
   Kind kind;
   u32 level;  // the first, counted over both trees
   u32 stages;
+  u32 column_bits;
   u64 lines;  // of each limb
   Divisor batch;
   Strides out;
@@ -27,16 +28,11 @@ struct Pass {
   bool first;        // the others read the output
   u32 in_node_mask;  // 0 where all nodes of an extension read the same input
   Scaling scaling;
+  bool aligned;    // elements can be moved as vectors
+  bool twists;     // it ends the outer tree
+  u32 tree_level;  // `level`, counted in its own tree
+  TreeLayout tree;
   TwiddleLayout layout;
-
-  [[nodiscard]] MGPU_HD u32 column_bits() const { return layout.log_n - level - stages; }
-  [[nodiscard]] MGPU_HD bool in_outer_tree() const { return level < layout.outer_levels; }
-  [[nodiscard]] MGPU_HD u32 tree_level() const {
-    return in_outer_tree() ? level : level - layout.outer_levels;
-  }
-  [[nodiscard]] MGPU_HD bool twists() const {
-    return in_outer_tree() && level + stages == layout.outer_levels;
-  }
 
   template <class Shape>
   [[nodiscard]] u32 tiles() const {

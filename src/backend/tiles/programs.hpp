@@ -2,72 +2,105 @@
 // object in each thread, and a test runs a phase of all the threads in turn.
 #pragma once
 
-#include "backend/tiles/worker.hpp"
+#include "backend/tiles/mover.hpp"
+#include "backend/tiles/stages.hpp"
 
 namespace mgpu::tiles {
 
+// What every program has.
 template <class A, class S>
-class Forward {
+class Thread {
  public:
   using Math = A;
   using Shape = S;
-  static constexpr int kPhases = S::kSteps + (S::kKind == Kind::kRows ? 1 : 0);
 
-  MGPU_HD Forward(const Pass& pass, const Limb<A>& limb, Line line, u32 thread, char* shared)
-      : worker_(pass, limb, line, thread, shared) {}
+  MGPU_HD Thread(const Pass& pass, const Limb<A>& limb, Line line, u32 thread, char* shared)
+      : pass_(pass),
+        limb_(limb),
+        mover_(pass, limb.arithmetic, line, thread, shared),
+        stages_(pass, limb.arithmetic, limb.table, line, thread) {}
+
+ protected:
+  using Word = typename A::Word;
+  static constexpr int kLast = S::kSteps - 1;
+  static constexpr bool kRows = S::kKind == Kind::kRows;
+
+  [[nodiscard]] MGPU_HD const Word* input() const { return pass_.first ? limb_.in : limb_.out; }
+
+  // The largest bound. Every thread has the same, so it also holds for what they exchange.
+  [[nodiscard]] MGPU_HD int bound() const {
+    int most = 0;
+    each<S::kRadix>([&](int i) { most = x_[i].bound > most ? x_[i].bound : most; });
+    return most;
+  }
+
+  const Pass& pass_;
+  const Limb<A>& limb_;
+  Mover<A, S> mover_;
+  Stages<A, S> stages_;
+  typename A::Value x_[S::kRadix];
+};
+
+template <class A, class S>
+class Forward : public Thread<A, S> {
+  using Base = Thread<A, S>;
+  using Base::kLast, Base::kRows, Base::pass_, Base::limb_, Base::mover_, Base::stages_, Base::x_;
+
+ public:
+  using Base::Base;
+  static constexpr int kPhases = S::kSteps + (kRows ? 1 : 0);
 
   // Whether the barrier after a phase need only span a warp.
   static MGPU_HD constexpr bool warp_barrier(int phase) {
-    return phase == S::kSteps - 1 || S::exchange_in_warp(phase);
+    return phase == kLast || S::exchange_in_warp(phase);
   }
 
   template <int kPhase>
   MGPU_HD void run() {
     if constexpr (kPhase == S::kSteps) {
-      worker_.store_runs();
+      mover_.store_runs(limb_.out);
     } else {
       if constexpr (kPhase == 0) {
-        worker_.template load_input<0>(A::kForwardBound);
+        mover_.template load_from<0, Side::kCoefficients>(x_, this->input(), pass_.in,
+                                                          A::kForwardBound);
       } else {
-        worker_.template take<kPhase>(worker_.bound());
+        mover_.template take<kPhase, Side::kCoefficients>(x_, this->bound());
       }
-      worker_.template forward<kPhase>();
-      if constexpr (kPhase == S::kSteps - 1) {
+      stages_.template forward<kPhase>(x_);
+      if constexpr (kPhase == kLast) {
         finish();
       } else {
-        worker_.template put<kPhase>();
+        mover_.template put<kPhase, Side::kEvaluations>(x_);
       }
     }
   }
 
  private:
   MGPU_HD void finish() {
-    if constexpr (S::kKind == Kind::kRows) {
-      worker_.make_canonical();
-      worker_.template put<S::kSteps - 1>();
+    if constexpr (kRows) {
+      stages_.make_canonical(x_);
+      mover_.template put<kLast, Side::kEvaluations>(x_);
     } else {
-      if (worker_.pass().twists()) {
-        worker_.twist();
-      } else if (S::kKind == Kind::kGeneral && worker_.pass().column_bits() == 0) {
-        worker_.make_canonical();
+      if (pass_.twists) {
+        stages_.template twist<Direction::kForward>(x_);
+      } else if (S::kKind == Kind::kGeneral && pass_.column_bits == 0) {
+        stages_.make_canonical(x_);
       }
-      worker_.template store_output<S::kSteps - 1>();
+      mover_.template store_to<kLast, Side::kEvaluations>(limb_.out, x_);
     }
   }
-
-  Worker<A, S> worker_;
 };
 
 // The mirror image of Forward.
 template <class A, class S>
-class Inverse {
- public:
-  using Math = A;
-  using Shape = S;
-  static constexpr int kPhases = Forward<A, S>::kPhases;
+class Inverse : public Thread<A, S> {
+  using Base = Thread<A, S>;
+  using Base::kLast, Base::kRows, Base::pass_, Base::limb_, Base::mover_, Base::stages_, Base::x_;
+  using typename Base::Word;
 
-  MGPU_HD Inverse(const Pass& pass, const Limb<A>& limb, Line line, u32 thread, char* shared)
-      : worker_(pass, limb, line, thread, shared) {}
+ public:
+  using Base::Base;
+  static constexpr int kPhases = Forward<A, S>::kPhases;
 
   static MGPU_HD constexpr bool warp_barrier(int phase) {
     return Forward<A, S>::warp_barrier(kPhases - 2 - phase);
@@ -77,40 +110,56 @@ class Inverse {
   MGPU_HD void run() {
     constexpr int kStep = kPhases - 1 - kPhase;
     if constexpr (kStep == S::kSteps) {
-      worker_.load_runs();
+      load_runs();
     } else {
-      if constexpr (kStep == S::kSteps - 1) {
-        start();
+      if constexpr (kStep == kLast && !kRows) {
+        load();
       } else {
-        worker_.template take<kStep>(worker_.bound());
+        mover_.template take<kStep, Side::kEvaluations>(
+            x_, kStep == kLast ? A::kInverseBound : this->bound());
       }
+      stages_.template inverse<kStep>(x_);
       if constexpr (kStep == 0) {
-        worker_.template inverse<0, 1>();
-        worker_.finish_inverse();
-        worker_.template store_output<0>();
+        mover_.template store_to<0, Side::kCoefficients>(limb_.out, x_);
       } else {
-        worker_.template inverse<kStep>();
-        worker_.settle();
-        worker_.template put<kStep>();
+        mover_.template put<kStep, Side::kCoefficients>(x_);
       }
     }
   }
 
  private:
-  MGPU_HD void start() {
-    if constexpr (S::kKind == Kind::kRows) {
-      worker_.template take<S::kSteps - 1>(A::kInverseBound);
-    } else {
-      worker_.template load_input<S::kSteps - 1>(A::kInverseBound);
-      if (worker_.pass().twists()) {
-        worker_.twist();
-      } else if (S::kKind == Kind::kGeneral && worker_.has_factor()) {
-        worker_.multiply_by_factor();
-      }
-    }
+  [[nodiscard]] MGPU_HD bool has_factor() const { return pass_.first && limb_.factor != nullptr; }
+
+  MGPU_HD void multiply(Word& a, const Word& b) const {
+    const A& math = limb_.arithmetic;
+    a = math.twist({a, A::kInverseBound}, math.as_factor({b, A::kInverseBound})).word;
   }
 
-  Worker<A, S> worker_;
+  MGPU_HD void load_runs() const {
+    using Runs = Mover<A, S>;
+    typename Runs::Runs runs;
+    mover_.load_runs(runs, this->input(), pass_.in);
+    if (has_factor()) {
+      typename Runs::Runs factors;
+      mover_.load_runs(factors, limb_.factor, pass_.factor);
+      each<Runs::kVectors>([&](int i) {
+        each<Runs::kWords>([&](int j) { multiply(runs[i].words[j], factors[i].words[j]); });
+      });
+    }
+    mover_.put_runs(runs);
+  }
+
+  MGPU_HD void load() {
+    mover_.template load_from<kLast, Side::kEvaluations>(x_, this->input(), pass_.in,
+                                                         A::kInverseBound);
+    if (pass_.twists) {
+      stages_.template twist<Direction::kInverse>(x_);
+    } else if (S::kKind == Kind::kGeneral && has_factor()) {
+      typename A::Value factors[S::kRadix];
+      mover_.template load_from<kLast, Side::kEvaluations>(factors, limb_.factor, pass_.factor, 0);
+      each<S::kRadix>([&](int i) { multiply(x_[i].word, factors[i].word); });
+    }
+  }
 };
 
 }  // namespace mgpu::tiles

@@ -26,7 +26,8 @@ class Scheduler {
         tuning_(tuning),
         batch_(batch),
         fast_(contiguous_and_aligned(job, tuning.element_bytes)),
-        small_((job.limbs.size() * batch << job.layout.log_n) < kSmallJob),
+        small_((job.limbs.size() * batch * tuning.element_bytes << job.layout.log_n) <
+               card.filling_bytes),
         level_(job.log_blowup) {}
 
   // In the forward order.
@@ -43,7 +44,7 @@ class Scheduler {
  private:
   // How many of the last `levels` levels go to a pass of rows. May be 0.
   [[nodiscard]] u32 row_stages(u32 levels) const {
-    if (!fast_ || levels < tuning_.rows.first) return 0;
+    if (!fast_ || levels < tuning_.rows.first || tuning_.rows.empty()) return 0;
     const u64 tile_bytes = pow2(levels) * tuning_.element_bytes;
     const bool fits = tile_bytes + tile_bytes / 8 <= card_.shared_bytes;
     const u32 most = small_ ? tuning_.usual_rows : tuning_.rows.last;
@@ -52,7 +53,8 @@ class Scheduler {
   }
 
   void add_passes_until(u32 end) {
-    const bool columns = fast_ && end + tuning_.rows.first <= job_.layout.log_n;
+    const bool columns =
+        fast_ && !tuning_.columns.empty() && end + tuning_.rows.first <= job_.layout.log_n;
     const u32 most = columns ? tuning_.columns.last : tuning_.general.last;
     while (level_ < end) {
       const u32 left = end - level_;
@@ -68,18 +70,25 @@ class Scheduler {
   }
 
   void add_pass(Kind kind, u32 stages) {
+    const TwiddleLayout& layout = job_.layout;
+    const bool outer = level_ < layout.outer_levels;
     passes_.push_back({
         .kind = kind,
         .level = level_,
         .stages = stages,
-        .lines = u64{batch_} << (job_.layout.log_n - stages),
+        .column_bits = layout.log_n - level_ - stages,
+        .lines = u64{batch_} << (layout.log_n - stages),
         .batch = Divisor(batch_),
         .out = job_.out,
         .in = job_.out,
         .factor = job_.factor,
         .in_node_mask = ~0U,
         .scaling = job_.scaling,
-        .layout = job_.layout,
+        .aligned = fast_,
+        .twists = outer && level_ + stages == layout.outer_levels,
+        .tree_level = outer ? level_ : level_ - layout.outer_levels,
+        .tree = outer ? layout.outer : layout.inner,
+        .layout = layout,
     });
     level_ += stages;
   }
@@ -98,24 +107,29 @@ Tuning tuning_of(const Arithmetic& arithmetic) {
   return std::visit([]<class A>(const A&) { return tuning<A>(); }, arithmetic);
 }
 
-Arithmetic choose_arithmetic(const Abilities& card, u32 element_bytes, const Uint256& q) {
-  const u32 bits = bit_width(q);
-  if (element_bytes == sizeof(u64)) {
-    if (card.fast_fp64 && bits <= Fp64::kModulusBits) return Fp64(narrow<u64>(q));
-    if (bits >= Shoup60::kMinBits && bits <= Shoup60::kMaxBits) return Shoup60(narrow<u64>(q));
+Arithmetic choose_arithmetic(const Abilities& card, const TransformField& field) {
+  const u32 bits = bit_width(field.q);
+  if (field.element_bytes == sizeof(Uint256)) return Split255(field.q);
+  if (field.element_bytes == sizeof(u64)) {
+    const u64 q = narrow<u64>(field.q);
+    if (card.fast_fp64 && bits <= Fp64::kModulusBits) return Fp64(q);
+    if (bits >= Shoup60::kMinBits && bits <= Shoup60::kMaxBits) return Shoup60(q);
   }
-  return word_arithmetic(element_bytes, q);
+  return word_arithmetic(field);
 }
 
 }  // namespace
 
-TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256& q, u32 log_n) {
-  const Arithmetic arithmetic = choose_arithmetic(card, element_bytes, q);
+TableFormat table_format(const Abilities& card, const TransformField& field) {
+  const Arithmetic arithmetic = choose_arithmetic(card, field);
   const Tuning t = tuning_of(arithmetic);
+  const bool twisted = field.log_n > t.max_untwisted;
+  const bool steps = std::holds_alternative<LazyGoldilocks>(arithmetic);
   return {
       .arithmetic = arithmetic,
-      .outer_levels = log_n > t.max_untwisted ? std::min(log_n - t.usual_rows, kMaxOuterLevels) : 0,
-      .grouped_leaves = true,
+      .outer_levels = twisted ? std::min(field.log_n - t.usual_rows, kMaxOuterLevels) : 0,
+      .grouped_leaves = !steps && t.rows.contains(t.usual_rows),
+      .steps = steps,
   };
 }
 
@@ -132,7 +146,7 @@ std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const Nt
   return passes;
 }
 
-std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
+std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const NttJob& job,
                            const std::vector<Pass>& passes, u32 limbs) {
   const Pass& first = passes.front();
   const u32 log_n = first.layout.log_n;
@@ -145,7 +159,8 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
   };
   if (!tuning.chained.contains(log_n) || passes.size() != 2 ||
       !std::ranges::all_of(passes, is_half) ||
-      polynomial_bytes * batch * limbs < card.min_chained_bytes) {
+      polynomial_bytes * batch * limbs < card.min_chained_bytes ||
+      u64{batch} * limbs > job.counters.size()) {
     return std::nullopt;
   }
 
@@ -155,6 +170,7 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
       .batch = first.batch,
       .polynomials = batch * limbs,
       .lag = static_cast<u32>(std::min<u64>(kChainLagBytes / polynomial_bytes, u64{batch} * limbs)),
+      .counters = job.counters.data(),
   };
   for (Pass& pass : result.passes) {
     pass.batch = Divisor(1);

@@ -14,9 +14,19 @@ struct Abilities {
   bool early_launch;  // a kernel can start while the one before it drains
   u32 shared_bytes;   // the most that a block can have
   u64 min_chained_bytes;
+  u64 filling_bytes;  // a smaller job leaves part of the card idle
 };
 
-TableFormat table_format(const Abilities& card, u32 element_bytes, const Uint256& q, u32 log_n);
+TableFormat table_format(const Abilities& card, const TransformField& field);
+
+// Calls body.operator()<A>() for the job's arithmetic, which is one that `table_format` gives.
+template <class Body>
+void visit_arithmetic(const NttJob& job, const Body& body) {
+  const auto call = [&]<class A>(const A&) {
+    if constexpr (!std::is_same_v<A, Exact255>) body.template operator()<A>();
+  };
+  std::visit(call, *job.limbs.front().arithmetic);
+}
 
 // The most polynomials that one schedule may have: its lines are counted in 31 bits.
 u64 max_batch(u32 log_n);
@@ -26,7 +36,7 @@ std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const Nt
                            u32 batch);
 
 // The same passes as a chain, if that is faster for so many limbs.
-std::optional<Chain> chain(const Abilities& card, const Tuning& tuning,
+std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const NttJob& job,
                            const std::vector<Pass>& passes, u32 limbs);
 
 // A counter for each polynomial, if the job may run as chains.

@@ -78,4 +78,8 @@ struct Shape {
   static_assert(kKind != Kind::kRows || kSteps > 1);
 };
 
+// Whether the arithmetic takes each step of this shape whole, and not a butterfly at a time.
+template <class A, class S>
+inline constexpr bool kWholeSteps = WholeSteps<A>&& S::kRadix == Steps::kSide;
+
 }  // namespace mgpu::tiles

@@ -11,6 +11,7 @@ struct Range {
   u32 first;
   u32 last;
 
+  [[nodiscard]] constexpr bool empty() const { return last < first; }
   [[nodiscard]] constexpr bool contains(u32 x) const { return first <= x && x <= last; }
 };
 
@@ -37,8 +38,13 @@ constexpr Tuning tuning() {
   constexpr Tuning kNarrow  = { 4, 5, 5,  64, {6, 14}, {4, 8}, {0, 8}, {15, 17}, 12, 17};
   constexpr Tuning kDoubles = { 8, 4, 4,  64, {5, 14}, {4, 8}, {0, 8}, {15, 17}, 12, 17};
   constexpr Tuning kWords   = { 8, 4, 4,  64, {5, 12}, {4, 8}, {0, 8}, kNever,   12, 17};
-  constexpr Tuning kWide    = {32, 2, 2,  80, {4,  8}, {3, 8}, {0, 4}, kNever,    8, 20};
+  constexpr Tuning kWide    = {32, 2, 2,  80, kNever,  kNever, {0, 8}, kNever,    8, 14};
+  constexpr Tuning kDigits  = { 8, 4, 4,  96, {5, 12}, {4, 8}, {0, 8}, kNever,   12, 17};
   // clang-format on
+  if (WholeSteps<A>) return kDigits;
+  // Few use the widest primes of a word, so these go without the kernels that gain least.
+  if (std::is_same_v<A, Exact32>) return {4, 5, 5, 64, {6, 12}, kNever, {0, 8}, kNever, 12, 17};
+  if (std::is_same_v<A, Exact64>) return {8, 4, 4, 80, {5, 12}, kNever, {0, 8}, kNever, 12, 17};
   if (std::is_same_v<A, Fp64>) return kDoubles;
   return sizeof(typename A::Word) == 4 ? kNarrow : sizeof(typename A::Word) == 8 ? kWords : kWide;
 }
@@ -47,8 +53,8 @@ inline constexpr u32 kMaxOuterLevels = 16;
 inline constexpr u32 kLogThreads = 7;         // of a block, unless its lines need more
 inline constexpr u32 kLogChainedThreads = 8;  // both passes of a chain have this many
 
-// Below this many elements a call cannot fill the card, so it keeps to the usual rows.
-inline constexpr u64 kSmallJob = u64{1} << 21;
+// A smaller job cannot fill the card, so it keeps to the usual rows.
+inline constexpr u64 kFillingBytesPerSm = 128 << 10;
 
 // A chain pays once the data outgrows the second-level cache. Its second pass trails the first by
 // enough that it seldom waits, and little enough that it finds the data in that cache.
@@ -73,7 +79,7 @@ constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, bool ch
   const u32 log_slots = stages - log_radix;
   const u32 log_threads = std::max(chained ? kLogChainedThreads : kLogThreads,
                                    log_slots + (kind == Kind::kRows ? 0 : t.log_min_lines));
-  const u32 registers = kind == Kind::kGeneral ? 128 : t.registers << doubled;
+  const u32 registers = kind == Kind::kGeneral && !t.rows.empty() ? 128 : t.registers << doubled;
   constexpr u32 kRegistersPerSm = 65536;
   return {log_radix, log_threads - log_slots,
           std::max(kRegistersPerSm / registers >> log_threads, 1U)};

@@ -5,7 +5,9 @@
 
 #include "math/butterfly/exact.hpp"
 #include "math/butterfly/fp64.hpp"
+#include "math/butterfly/goldilocks.hpp"
 #include "math/butterfly/shoup60.hpp"
+#include "math/butterfly/split255.hpp"
 
 namespace mgpu {
 
@@ -18,10 +20,19 @@ using Exact64 = Exact<Montgomery<u64>>;
 using Exact255 = Exact<Montgomery<Uint256>>;
 
 using Arithmetic = std::variant<Shoup30, Shoup31, Exact32, Fp64, Shoup60, Shoup62, Exact64,
-                                LazyGoldilocks, Exact255>;
+                                LazyGoldilocks, Exact255, Split255>;
 
-// The fastest arithmetic for q that has no narrow products or doubles in it.
-inline Arithmetic word_arithmetic(u32 element_bytes, const Uint256& q) {
+// What an arithmetic is chosen for: a transform of 2^log_n points, where omega has that order.
+struct TransformField {
+  u32 element_bytes;
+  u32 log_n;
+  Uint256 q;
+  Uint256 omega;
+};
+
+// The fastest arithmetic that has no narrow products or doubles in it.
+inline Arithmetic word_arithmetic(const TransformField& field) {
+  const auto& [element_bytes, log_n, q, omega] = field;
   const u32 bits = bit_width(q);
   if (element_bytes == sizeof(Uint256)) return Exact255(q);
   if (element_bytes == sizeof(u32)) {
@@ -30,7 +41,7 @@ inline Arithmetic word_arithmetic(u32 element_bytes, const Uint256& q) {
     return Exact32(narrow<u32>(q));
   }
   if (bits <= 62) return Shoup62(narrow<u64>(q));
-  if (q == widen(Goldilocks::kModulus)) return LazyGoldilocks(narrow<u64>(q));
+  if (q == widen(Goldilocks::kModulus)) return LazyGoldilocks(narrow<u64>(omega), log_n);
   return Exact64(narrow<u64>(q));
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "math/butterfly/lazy.hpp"
-#include "math/goldilocks.hpp"
 #include "math/montgomery256.hpp"
 
 namespace mgpu {
@@ -42,27 +41,6 @@ class Exact : public MontgomeryFactors<Field> {
     sum_and_difference(a, b);
   }
   MGPU_HD void inverse(Value& a, Value& b, const Twiddle& w) const {
-    sum_and_difference(a, b);
-    b = times(b, w);
-  }
-};
-
-// Sums and differences are any word, which is below 2q, and need only their second operand to be
-// canonical. Products are.
-class LazyGoldilocks : public Exact<Goldilocks> {
- public:
-  using Exact::Exact;
-
-  MGPU_HD void sum_and_difference(Value& a, Value& b) const {
-    const u64 y = canonical(b);
-    b = {Goldilocks::subtract_lazy(a.word, y), 2};
-    a = {Goldilocks::add_lazy(a.word, y), 2};
-  }
-  MGPU_HD void forward(Value& a, Value& b, Twiddle w) const {
-    b = times(b, w);
-    sum_and_difference(a, b);
-  }
-  MGPU_HD void inverse(Value& a, Value& b, Twiddle w) const {
     sum_and_difference(a, b);
     b = times(b, w);
   }

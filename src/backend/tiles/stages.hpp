@@ -1,0 +1,169 @@
+// The arithmetic that one thread does on its registers in a step. shape.hpp says which elements
+// they are. Stage s of a step pairs registers that differ in the s-th bit from the top, and the s
+// bits above that choose the twiddle.
+#pragma once
+
+#include "backend/tiles/line.hpp"
+#include "backend/tiles/shape.hpp"
+
+namespace mgpu::tiles {
+
+template <class A, class S>
+class Stages {
+ public:
+  using Value = typename A::Value;
+  using Twiddle = typename A::Twiddle;
+  using Registers = Value[S::kRadix];
+
+  MGPU_HD Stages(const Pass& pass, const A& math, const void* table, const Line& line, u32 thread)
+      : pass_(pass),
+        math_(math),
+        table_(table, pass.layout),
+        line_(line),
+        slot_(S::slot_of(thread)) {}
+
+  template <int kStep>
+  MGPU_HD void forward(Registers& x) const {
+    if constexpr (kWholeSteps<A, S>) {
+      each<(S::kRadix >> S::stages(kStep))>([&](int first) {
+        A::template forward_step<S::stages(kStep)>(x + first, plain_step(kStep), powers(kStep));
+      });
+    } else {
+      each<S::stages(kStep)>([&](int stage) { butterflies<Direction::kForward>(x, kStep, stage); });
+    }
+  }
+
+  // Leaves the registers within the inverse bound. At the transform's root, they are canonical.
+  template <int kStep>
+  MGPU_HD void inverse(Registers& x) const {
+    // A twisted transform has its scale in the twist.
+    const bool root = kStep == 0 && pass_.level == 0;
+    const bool scales = root && (kRows || pass_.layout.outer_levels == 0);
+    constexpr int kScaled = kWholeSteps<A, S> ? S::kRadix : (S::kRadix + 1) / 2;
+    if constexpr (kWholeSteps<A, S>) {
+      each<(S::kRadix >> S::stages(kStep))>([&](int first) {
+        A::template inverse_step<S::stages(kStep)>(x + first, plain_step(kStep), powers(kStep));
+      });
+    } else {
+      each<S::stages(kStep)>([&](int done) {
+        const int stage = S::stages(kStep) - 1 - done;
+        butterflies<Direction::kInverse>(x, kStep, stage, scales && stage == 0);
+      });
+    }
+    if (scales) {
+      const auto& scale = fetch(table_.scale(pass_.scaling));
+      each<kScaled>([&](int i) { x[i] = math_.times(x[i], scale); });
+      make_canonical(x);
+    } else if (root) {
+      make_canonical(x);
+    } else {
+      each<S::kRadix>([&](int i) { x[i] = math_.settle(x[i]); });
+    }
+  }
+
+  // Registers of the last step belong to neighbouring blocks, whose twists form a geometric series
+  // when taken in bit-reversed order. Bounds are left as they were, since products are within them.
+  template <Direction kDirection>
+  MGPU_HD void twist(Registers& x) const {
+    const u32 block = (line_.node << S::kStages) + S::first_index(slot_, S::kSteps - 1);
+    const auto ratio =
+        table_.power(math_, line_.column << (pass_.layout.outer_levels - S::kLogRadix));
+    auto factor = table_.twist(math_, block, line_.column,
+                               kDirection == Direction::kInverse ? pass_.scaling : Scaling::kNone);
+    each<S::kRadix>([&](int i) {
+      if (i > 0) factor = math_.compose(factor, ratio);
+      Value& value = x[reverse_small(i, S::kLogRadix)];
+      value.word = math_.twist(value, factor).word;
+    });
+  }
+
+  MGPU_HD void make_canonical(Registers& x) const {
+    each<S::kRadix>([&](int i) { x[i].word = math_.canonical(x[i]); });
+  }
+
+ private:
+  static constexpr bool kRows = S::kKind == Kind::kRows;
+
+  // A wide product is worth a branch to skip, and its twiddle is too large to load ahead.
+  static constexpr bool kWide = sizeof(typename A::Word) > sizeof(u64);
+
+  static MGPU_HD decltype(auto) fetch(const Twiddle* w) {
+    if constexpr (kWide) {
+      return *w;
+    } else {
+      return load_constant(w);
+    }
+  }
+
+  static MGPU_HD constexpr int level_of(int step, int stage) {
+    return S::kStages - S::kLogRadix - S::window(step) + stage;
+  }
+
+  // The heap node of this thread's first butterfly in a stage. Every block of the outer tree has
+  // the same inner tree.
+  [[nodiscard]] MGPU_HD u32 node(int step, int stage) const {
+    const u32 nodes = 1U << pass_.tree_level;
+    return ((nodes | (line_.node & (nodes - 1))) << level_of(step, stage)) +
+           (step == 0 ? 0 : slot_ >> S::window(step) << stage);
+  }
+
+  // Whether a node's twiddle is 1: it is the first of its level, in a tree without a shift.
+  [[nodiscard]] MGPU_HD bool plain(u32 node) const {
+    return pass_.tree.shifted == 0 && (node & (node - 1)) == 0;
+  }
+  [[nodiscard]] MGPU_HD bool plain_step(int step) const { return step == 0 && plain(node(0, 0)); }
+
+  [[nodiscard]] MGPU_HD auto powers(int step) const {
+    const Twiddle* first = table_.at(pass_.tree.steps) + Steps::position(node(step, 0));
+    return [first](int i) {
+      using Pair = Vector<Twiddle>;
+      return load_constant(reinterpret_cast<const Pair*>(first + Steps::offset(i & ~1)))
+          .words[i & 1];
+    };
+  }
+
+  // How far below the floor of the leaves a level of the line is.
+  [[nodiscard]] MGPU_HD u32 leaf_depth(int level) const {
+    int depth = 0;
+    if (kRows) depth = level + 1 + static_cast<int>(Leaves::kLevels) - S::kStages;
+    if (S::kKind == Kind::kGeneral && !kWide) {
+      depth = level + static_cast<int>(pass_.tree_level - pass_.tree.leaf_floor);
+    }
+    return depth > 0 ? depth : 0;
+  }
+
+  // If `scaled`, this is the root, and its twiddle includes the scale.
+  template <Direction kDirection>
+  MGPU_HD void butterflies(Registers& x, int step, int stage, bool scaled = false) const {
+    const u32 depth = leaf_depth(level_of(step, stage));
+    const Twiddle* first =
+        scaled ? table_.scale(pass_.scaling) + 1
+               : table_.at(pass_.tree.heap) +
+                     Leaves::position(node(step, stage), pass_.tree.leaf_floor, depth);
+    const int half = S::kRadix / 2 >> stage;
+    each<S::kRadix / 2>([&](int pair) {
+      const int group = pair / half;
+      const auto& w = fetch(first + Leaves::offset(group, depth));
+      Value& a = x[pair + group * half];
+      Value& b = x[pair + group * half + half];
+      if constexpr (kWide) {
+        if (kDirection == Direction::kInverse) math_.sum_and_difference(a, b);
+        const bool skip = group == 0 && !scaled && plain(node(step, stage));
+        b = skip ? Value{math_.canonical(b), 1} : math_.times(b, w);
+        if (kDirection == Direction::kForward) math_.sum_and_difference(a, b);
+      } else if constexpr (kDirection == Direction::kForward) {
+        math_.forward(a, b, w);
+      } else {
+        math_.inverse(a, b, w);
+      }
+    });
+  }
+
+  const Pass& pass_;
+  const A& math_;
+  Twiddles<A> table_;
+  Line line_;
+  u32 slot_;
+};
+
+}  // namespace mgpu::tiles

@@ -1,0 +1,100 @@
+// Butterflies for Goldilocks, one at a time or a whole step of several levels at once.
+//
+// A step on 2^s elements multiplies element j by t^j, where t belongs to the step's node, and
+// then takes a plain cyclic transform, which needs only shifts. That transform has a fixed root, of
+// which the plan's is some odd power k. So its input i is the step's element i / k.
+#pragma once
+
+#include "math/butterfly/exact.hpp"
+#include "math/goldilocks_digits.hpp"
+#include "math/residues.hpp"
+
+namespace mgpu {
+
+// Sums and differences are any word, which is below 2q, and need only their second operand to be
+// canonical. Products are.
+class LazyGoldilocks : public Exact<Goldilocks> {
+ public:
+  static constexpr int kLogStep = 4;
+  static constexpr int kStep = 1 << kLogStep;
+
+  LazyGoldilocks() = default;
+
+  // `omega` has order 2^log_n.
+  LazyGoldilocks(u64 omega, u32 log_n) : order_{} {
+    if (log_n < kLogStep) return;
+    const Residues<u64> ring(Goldilocks::kModulus);
+    const u64 root = ring.power(omega, pow2(log_n - kLogStep));
+    u32 inverse_k = 1;
+    while (ring.power(root, inverse_k) != pow2(shift_root_exponent(kLogStep))) inverse_k += 2;
+    for (u32 i = 0; i < kStep; ++i) order_[i] = i * inverse_k % kStep;
+  }
+
+  MGPU_HD void sum_and_difference(Value& a, Value& b) const {
+    const u64 y = canonical(b);
+    b = {Goldilocks::subtract_lazy(a.word, y), 2};
+    a = {Goldilocks::add_lazy(a.word, y), 2};
+  }
+  MGPU_HD void forward(Value& a, Value& b, Twiddle w) const {
+    b = times(b, w);
+    sum_and_difference(a, b);
+  }
+  MGPU_HD void inverse(Value& a, Value& b, Twiddle w) const {
+    sum_and_difference(a, b);
+    b = times(b, w);
+  }
+
+  // The element that a step wants in place i on its coefficient side, and its exponent of t.
+  [[nodiscard]] MGPU_HD u32 element(int i) const { return order_[i]; }
+
+  // A step of kLevels levels on x[0], x[stride], ..., where they fill kStep places. `power(i)` is
+  // the Twiddle for place i. If `plain`, t is 1.
+  template <int kLevels, class Power>
+  static MGPU_HD void forward_step(Value* x, bool plain, Power power) {
+    constexpr int kStride = kStep >> kLevels;
+    GoldilocksDigits digits[1 << kLevels];
+    const auto spread = [&](bool multiplied) {
+      MGPU_UNROLL
+      for (int i = 0; i < kStep; i += kStride) {
+        digits[i / kStride] = multiplied && i > 0
+                                  ? GoldilocksDigits::of_product(x[i].word, power(i))
+                                  : GoldilocksDigits::of_word(x[i].word);
+      }
+    };
+    plain ? spread(false) : spread(true);
+    shift_transform<kLevels>(digits);
+    MGPU_UNROLL
+    for (int i = 0; i < kStep; i += kStride) x[i] = {digits[i / kStride].word(), 2};
+  }
+
+  template <int kLevels, class Power>
+  static MGPU_HD void inverse_step(Value* x, bool plain, Power power) {
+    constexpr int kSize = 1 << kLevels;
+    constexpr int kStride = kStep >> kLevels;
+    GoldilocksDigits digits[kSize];
+    MGPU_UNROLL
+    for (int i = 0; i < kSize; ++i) {
+      digits[i] = GoldilocksDigits::of_word(x[reverse_small(i, kLevels) * kStride].word);
+    }
+    shift_transform<kLevels>(digits);
+    MGPU_UNROLL
+    for (int i = 0; i < kSize; ++i) {
+      x[i * kStride] = {digits[reverse_small((kSize - i) % kSize, kLevels)].word(), 2};
+    }
+    if (plain) return;
+    MGPU_UNROLL
+    for (int i = kStride; i < kStep; i += kStride) {
+      x[i].word = Goldilocks::multiply(x[i].word, power(i));
+    }
+  }
+
+ private:
+  u32 order_[kStep];
+};
+
+template <class A>
+concept WholeSteps = requires {
+  A::kLogStep;
+};
+
+}  // namespace mgpu

@@ -1,0 +1,12 @@
+// The GPU's transform kernels, for a CPU device. They run at once, on the caller's thread.
+#pragma once
+
+#include <memory>
+
+#include "backend/tiles/schedule.hpp"
+
+namespace mgpu::test {
+
+std::shared_ptr<const NttKernels> stepped_kernels(const tiles::Abilities& card);
+
+}  // namespace mgpu::test

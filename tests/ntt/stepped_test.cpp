@@ -1,0 +1,108 @@
+// The source of the GPU's kernels, stepped on the host and held to the reference.
+#include <numeric>
+
+#include "tests/ntt/scenario.hpp"
+#include "tests/ntt/stepped_kernels.hpp"
+
+namespace mgpu::test::scenario {
+namespace {
+
+// These cards take any job for a large one, or for a small one.
+constexpr tiles::Abilities kFilledCard = {.fast_fp64 = true, .shared_bytes = 227 << 10};
+constexpr tiles::Abilities kIdleCard = {.fast_fp64 = true,
+                                        .shared_bytes = 99 << 10,
+                                        .min_chained_bytes = ~u64{0},
+                                        .filling_bytes = ~u64{0}};
+
+TestContext stepped_context(const tiles::Abilities& card) {
+  TestContext context(Backend::kCpu);
+  context.internal().device(0).set_ntt(stepped_kernels(card));
+  return context;
+}
+
+Bytes transform_in_place(const TestContext& context, const Scenario& s, const Bytes& input) {
+  const DeviceArray<unsigned char> data(context.stream(), input);
+  const auto call = s.operation == MGPU_NTT_FORWARD ? mgpu_ntt_forward : mgpu_ntt_inverse;
+  must(call(make_plan(context, s), context.stream(), data.get(), data.get(), s.batch, nullptr));
+  return data.download();
+}
+
+// Random elements with a bit less than the prime has.
+Bytes random_elements(const Scenario& s) {
+  Bytes bytes = random_bytes(s.batch * s.element_bytes << s.log_n, s.log_n);
+  const auto& q = s.primes[0].q;
+  const u32 bits = bit_width({{q[0], q[1], q[2], q[3]}}) - 1;
+  for (size_t i = 0; i < bytes.size(); ++i) {
+    const u32 first = i % s.element_bytes * 8;
+    if (first + 8 > bits) bytes[i] &= first < bits ? (1U << (bits - first)) - 1 : 0;
+  }
+  return bytes;
+}
+
+}  // namespace
+
+TEST_CASE("The GPU's kernels give what the definition does, with any options", "[ntt][stepped]") {
+  for (const tiles::Abilities& card : {kFilledCard, kIdleCard}) {
+    std::vector<Scenario> scenarios;
+    for (u64 i = 0; i < 150; ++i) {
+      scenarios.push_back(draw(card.shared_bytes + i, i % 11, 1024));
+    }
+    check_all(stepped_context(card), scenarios);
+  }
+}
+
+TEST_CASE("The GPU's kernels keep their bounds on the largest inputs", "[ntt][stepped]") {
+  std::vector<Scenario> scenarios;
+  for (const auto& [element_bytes, prime] : a_prime_of_each_kind(11)) {
+    for (const Values values : {Values::kMaximal, Values::kLazyMaximal, Values::kExtremes}) {
+      for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE, MGPU_NTT_MULTIPLY}) {
+        scenarios.push_back({.element_bytes = element_bytes,
+                             .primes = {prime},
+                             .log_n = element_bytes == 32 ? 6U : 10U,
+                             .ring = static_cast<u32>(scenarios.size() % 2),
+                             .operation = operation,
+                             .values = values});
+      }
+    }
+  }
+  check_all(stepped_context(kFilledCard), scenarios);
+}
+
+TEST_CASE("The GPU's kernels equal the CPU's at every size", "[ntt][stepped]") {
+  const TestContext cpu(Backend::kCpu);
+  const TestContext filled = stepped_context(kFilledCard);
+  const TestContext idle = stepped_context(kIdleCard);
+  for (u32 log_n = 11; log_n <= 18; ++log_n) {
+    for (const auto& [element_bytes, prime] : a_prime_of_each_kind(log_n + 1)) {
+      if (element_bytes == 32 && log_n > 15) continue;
+      for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
+        const Scenario s = {.element_bytes = element_bytes,
+                            .primes = {prime},
+                            .log_n = log_n,
+                            .ring = (log_n + operation) % 2,
+                            .operation = operation,
+                            .batch = log_n == 15 && element_bytes < 32 ? 3U : 1U};
+        CAPTURE(log_n, element_bytes, prime.q, operation);
+        const Bytes input = random_elements(s);
+        const Bytes expected = transform_in_place(cpu, s, input);
+        CHECK((transform_in_place(filled, s, input) == expected));
+        if (log_n <= 16) CHECK((transform_in_place(idle, s, input) == expected));
+      }
+    }
+  }
+}
+
+TEST_CASE("The GPU's kernel transposes", "[ntt][stepped]") {
+  constexpr u64 kRows = 37;
+  constexpr u64 kColumns = 70;
+  const TestContext context = stepped_context(kIdleCard);
+  std::vector<u64> in(kRows * kColumns);
+  std::vector<u64> expected(in.size());
+  std::iota(in.begin(), in.end(), 0);
+  for (u64 i = 0; i < in.size(); ++i) expected[i % kColumns * kRows + i / kColumns] = i;
+  std::vector<u64> out(in.size());
+  REQUIRE_OK(mgpu_transpose(context.stream(), out.data(), in.data(), sizeof(u64), kRows, kColumns));
+  CHECK(out == expected);
+}
+
+}  // namespace mgpu::test::scenario
