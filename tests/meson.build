@@ -10,12 +10,12 @@ test_sources = files(
   'distributed/transform_test.cpp',
   'distributed/trial.cpp',
   'ntt/call_test.cpp',
+  'ntt/checked.cpp',
   'ntt/plan_test.cpp',
   'ntt/property_test.cpp',
   'ntt/reference.cpp',
   'ntt/scenario.cpp',
   'ntt/size_test.cpp',
-  'ntt/stepped_kernels.cpp',
   'ntt/stepped_test.cpp',
   'runtime/collective_test.cpp',
   'runtime/context_test.cpp',
@@ -44,6 +44,13 @@ catch2 = dependency(
   default_options: {'werror': false, 'tests': false, 'install': false},
 )
 if catch2.found()
+  # Hundreds of kernels, which would take minutes to optimize and take seconds to run.
+  stepped_kernels = static_library(
+    'stepped_kernels',
+    'ntt/stepped_kernels.cpp',
+    include_directories: private_include,
+    override_options: {'optimization': '0'},
+  )
   tests = executable(
     'mgpu-tests',
     test_sources,
@@ -51,7 +58,7 @@ if catch2.found()
     cpp_args: '-DMGPU_PROJECT_VERSION="@0@"'.format(meson.project_version()),
     cpp_pch: 'pch/pch.hpp',
     dependencies: [internal_dep, catch2],
-    link_with: verify_library,
+    link_with: [verify_library, stepped_kernels],
     link_whole: checker_library,
     link_language: 'cpp',
     override_options: {'optimization': '1'},

@@ -19,7 +19,8 @@ template <class T, size_t kAlignment>
 struct Pieces {
   static constexpr size_t kBytes = sizeof(T) < kAlignment ? sizeof(T) : kAlignment;
   using Piece =
-      std::conditional_t<kBytes == 16, uint4, std::conditional_t<kBytes == 8, uint2, u32>>;
+      std::conditional_t<kBytes == 16, std::conditional_t<alignof(T) == 8, ulonglong2, uint4>,
+                         std::conditional_t<kBytes == 8, unsigned long long, u32>>;
   static constexpr int kCount = sizeof(T) / kBytes;
   Piece pieces[kCount];
 
@@ -88,5 +89,12 @@ struct Vector {
   static constexpr int kWords = sizeof(Word) < kVectorBytes ? kVectorBytes / sizeof(Word) : 1;
   Word words[kWords];
 };
+
+// Entry i of an aligned table, loaded with its neighbours: a compiler loads each vector once.
+template <class T>
+MGPU_HD T load_of_vector(const T* table, u32 i) {
+  constexpr u32 kWords = Vector<T>::kWords;
+  return load_constant(reinterpret_cast<const Vector<T>*>(table) + i / kWords).words[i % kWords];
+}
 
 }  // namespace mgpu

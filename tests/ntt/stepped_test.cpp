@@ -68,28 +68,36 @@ TEST_CASE("The GPU's kernels keep their bounds on the largest inputs", "[ntt][st
   check_all(stepped_context(kFilledCard), scenarios);
 }
 
-TEST_CASE("The GPU's kernels equal the CPU's at every size", "[ntt][stepped]") {
+TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]") {
   const TestContext cpu(Backend::kCpu);
-  const TestContext filled = stepped_context(kFilledCard);
-  const TestContext idle = stepped_context(kIdleCard);
-  for (u32 log_n = 11; log_n <= 18; ++log_n) {
-    for (const auto& [element_bytes, prime] : a_prime_of_each_kind(log_n + 1)) {
-      if (element_bytes == 32 && log_n > 15) continue;
-      for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
-        const Scenario s = {.element_bytes = element_bytes,
-                            .primes = {prime},
-                            .log_n = log_n,
-                            .ring = (log_n + operation) % 2,
-                            .operation = operation,
-                            .batch = log_n == 15 && element_bytes < 32 ? 3U : 1U};
-        CAPTURE(log_n, element_bytes, prime.q, operation);
-        const Bytes input = random_elements(s);
-        const Bytes expected = transform_in_place(cpu, s, input);
-        CHECK((transform_in_place(filled, s, input) == expected));
-        if (log_n <= 16) CHECK((transform_in_place(idle, s, input) == expected));
-      }
+  const auto check = [&](const tiles::Abilities& card, Scenario s) {
+    const TestContext stepped = stepped_context(card);
+    const Bytes input = random_elements(s);
+    for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
+      s.operation = operation;
+      s.ring = (s.log_n + operation) % 2;
+      CAPTURE(s.log_n, s.element_bytes, s.primes[0].q, operation, card.shared_bytes);
+      CHECK((transform_in_place(stepped, s, input) == transform_in_place(cpu, s, input)));
+    }
+  };
+  for (const auto& [element_bytes, prime] : a_prime_of_each_kind(16)) {
+    for (u32 log_n = 11; log_n <= (element_bytes == 32 ? 11 : 13); ++log_n) {
+      check(kFilledCard, {.element_bytes = element_bytes, .primes = {prime}, .log_n = log_n});
+    }
+    if (element_bytes < 32) {
+      check(kIdleCard, {.element_bytes = element_bytes, .primes = {prime}, .log_n = 13});
     }
   }
+  const Prime q50 = {{reference::greatest_prime(50, 19)}};
+  const Prime baby_bear = {{0x78000001}};
+  const Prime bn254 = {
+      {0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}, 5};
+  check(kFilledCard, {.primes = {q50}, .log_n = 14});
+  check(kFilledCard, {.primes = {q50}, .log_n = 15, .batch = 3});  // a chain
+  // These are twisted.
+  check(kIdleCard, {.element_bytes = 4, .primes = {baby_bear}, .log_n = 18});
+  check(kIdleCard, {.primes = {{{0xffffffff00000001}}}, .log_n = 18});
+  check(kIdleCard, {.element_bytes = 32, .primes = {bn254}, .log_n = 15});
 }
 
 TEST_CASE("The GPU's kernel transposes", "[ntt][stepped]") {

@@ -7,31 +7,9 @@
 
 #include "backend/tiles/dispatch.hpp"
 #include "backend/tiles/moves.hpp"
+#include "tests/ntt/checked.hpp"
 
 namespace mgpu::test {
-
-// An arithmetic that checks every value against the bound claimed for it.
-template <class A>
-struct Checked : A {
-  using typename A::Twiddle;
-  using typename A::Value;
-
-  [[gnu::noinline]] void forward(Value& a, Value& b, const Twiddle& w) const {
-    check(a, b);
-    A::forward(a, b, w);
-    check(a, b);
-  }
-  [[gnu::noinline]] void inverse(Value& a, Value& b, const Twiddle& w) const {
-    check(a, b);
-    A::inverse(a, b, w);
-    check(a, b);
-  }
-
- private:
-  void check(const Value& a, const Value& b) const {
-    if (!A::holds(a) || !A::holds(b)) throw std::logic_error("a value is past its bound");
-  }
-};
 
 class Stepper {
  public:

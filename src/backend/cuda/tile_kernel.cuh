@@ -1,6 +1,8 @@
 // Runs a tile program on the GPU.
 #pragma once
 
+#include <mgpu/carver.hpp>
+
 #include "backend/tiles/chain.hpp"
 #include "backend/tiles/programs.hpp"
 
@@ -13,6 +15,10 @@ __device__ __forceinline__ void follow_previous_kernel() {
   cudaTriggerProgrammaticLaunchCompletion();
   cudaGridDependencySynchronize();
 #endif
+}
+
+__device__ __forceinline__ char* tile_memory() {
+  return Carver::dynamic_shared().take<char>(0, kVectorBytes);
 }
 
 template <class Program, int kPhase = 0>
@@ -32,7 +38,7 @@ template <class Program, class S = typename Program::Shape>
 __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
     pass_kernel(const __grid_constant__ tiles::Pass pass,
                 const __grid_constant__ tiles::Limbs<typename Program::Math> limbs) {
-  extern __shared__ __align__(kVectorBytes) char shared[];
+  char* shared = tile_memory();
   __builtin_assume(threadIdx.x < S::kThreads);
   const tiles::Line line = tiles::find_line<S>(pass, blockIdx.x, threadIdx.x);
   Program program(pass, limbs.at[blockIdx.y], line, threadIdx.x, shared);
@@ -59,7 +65,7 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
     chain_kernel(const __grid_constant__ tiles::Chain chain,
                  const __grid_constant__ tiles::Limbs<typename First::Math> limbs) {
   static_assert(Second::Shape::kThreads == S::kThreads);
-  extern __shared__ __align__(kVectorBytes) char shared[];
+  char* shared = tile_memory();
   __builtin_assume(threadIdx.x < S::kThreads);
   const tiles::Link link(chain, blockIdx.x);
   if (link.idle()) return;

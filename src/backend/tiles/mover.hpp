@@ -51,7 +51,7 @@ class Mover {
   // to global memory. So a warp moves its runs as whole vectors, by way of shared memory.
 
   static constexpr int kWords = Vector<Word>::kWords;
-  static constexpr int kVectors = S::kRadix / kWords;
+  static constexpr int kVectors = (S::kRadix + kWords - 1) / kWords;
   using Runs = Vector<Word>[kVectors];
 
   MGPU_HD void load_runs(Runs& runs, const Word* base, const Strides& strides) const {

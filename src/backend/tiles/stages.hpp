@@ -115,11 +115,7 @@ class Stages {
 
   [[nodiscard]] MGPU_HD auto powers(int step) const {
     const Twiddle* first = table_.at(pass_.tree.steps) + Steps::position(node(step, 0));
-    return [first](int i) {
-      using Pair = Vector<Twiddle>;
-      return load_constant(reinterpret_cast<const Pair*>(first + Steps::offset(i & ~1)))
-          .words[i & 1];
-    };
+    return [first](int i) { return load_of_vector(first, Steps::offset(i)); };
   }
 
   // How far below the floor of the leaves a level of the line is.
@@ -136,25 +132,26 @@ class Stages {
   template <Direction kDirection>
   MGPU_HD void butterflies(Registers& x, int step, int stage, bool scaled = false) const {
     const u32 depth = leaf_depth(level_of(step, stage));
+    const u32 position = Leaves::position(node(step, stage), pass_.tree.leaf_floor, depth);
     const Twiddle* first =
-        scaled ? table_.scale(pass_.scaling) + 1
-               : table_.at(pass_.tree.heap) +
-                     Leaves::position(node(step, stage), pass_.tree.leaf_floor, depth);
+        scaled ? table_.scale(pass_.scaling) + 1 : table_.at(pass_.tree.heap) + position;
     const int half = S::kRadix / 2 >> stage;
+    std::conditional_t<kWide, int, Twiddle> w{};
     each<S::kRadix / 2>([&](int pair) {
       const int group = pair / half;
-      const auto& w = fetch(first + Leaves::offset(group, depth));
+      const Twiddle* own = first + Leaves::offset(group, depth);
       Value& a = x[pair + group * half];
       Value& b = x[pair + group * half + half];
       if constexpr (kWide) {
-        if (kDirection == Direction::kInverse) math_.sum_and_difference(a, b);
         const bool skip = group == 0 && !scaled && plain(node(step, stage));
-        b = skip ? Value{math_.canonical(b), 1} : math_.times(b, w);
+        if (kDirection == Direction::kInverse) math_.sum_and_difference(a, b);
+        b = skip ? Value{math_.canonical(b), 1} : math_.times(b, *own);
         if (kDirection == Direction::kForward) math_.sum_and_difference(a, b);
-      } else if constexpr (kDirection == Direction::kForward) {
-        math_.forward(a, b, w);
       } else {
-        math_.inverse(a, b, w);
+        const bool paired =
+            S::kKind != Kind::kGeneral && depth == 0 && (1 << stage) >= Vector<Twiddle>::kWords;
+        if (pair % half == 0) w = paired ? load_of_vector(first, group) : load_constant(own);
+        kDirection == Direction::kForward ? math_.forward(a, b, w) : math_.inverse(a, b, w);
       }
     });
   }
