@@ -30,6 +30,7 @@ class Checker {
   Checker(const std::string& devices, std::ostream& log, const std::optional<Ranks>& ranks = {});
 
   [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] bool has_ranks() const { return ranks_.has_value(); }
 
   // A stream of each device in turn.
   Stream next_stream() { return context_.stream(turn_++ % context_.device_count()); }

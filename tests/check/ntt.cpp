@@ -24,20 +24,21 @@ void check_transform(Checker& checker, const Row& row) {
                                     .element_bytes = element_bytes,
                                     .roots = root.data(),
                                     .shifts = shift == Words<4>{1} ? nullptr : shift.data()};
-    const NttPlan plan(checker.context(), config);
     const std::vector<u64> input = element_bytes == 32 ? Input(row).draw(q) : Input(row).draw(q[0]);
     const std::string size = std::to_string(element_bytes) + "-byte elements";
-
-    const Stream stream = checker.next_stream();
-    const DeviceElements data(stream, input, element_bytes);
-    const auto transform = inverse ? mgpu_ntt_inverse : mgpu_ntt_forward;
-    ensure(transform(plan, stream, data.data(), data.data(), 1, &options));
-    row.expect(data.download(), size, words_per_element(element_bytes));
 
     for (Sharded& sharded : checker.spread(config, options.evaluation_order)) {
       row.expect(sharded.transform(inverse, input), size + ", distributed",
                  words_per_element(element_bytes));
     }
+    if (checker.has_ranks()) continue;
+
+    const NttPlan plan(checker.context(), config);
+    const Stream stream = checker.next_stream();
+    const DeviceElements data(stream, input, element_bytes);
+    const auto transform = inverse ? mgpu_ntt_inverse : mgpu_ntt_forward;
+    ensure(transform(plan, stream, data.data(), data.data(), 1, &options));
+    row.expect(data.download(), size, words_per_element(element_bytes));
   }
 }
 

@@ -11,11 +11,12 @@ void check_product(Checker& checker, const Row& row) {
   const u32 ring = row.choice("ring", {"cyclic", "negacyclic"});
 
   for (const u32 element_bytes : element_sizes({q})) {
-    const NttPlan plan(checker.context(), {.log_n = row.log_n(),
-                                           .ring = ring,
-                                           .moduli = &q,
-                                           .modulus_count = 1,
-                                           .element_bytes = element_bytes});
+    const mgpu_ntt_config config = {.log_n = row.log_n(),
+                                    .ring = ring,
+                                    .moduli = &q,
+                                    .modulus_count = 1,
+                                    .element_bytes = element_bytes};
+    const NttPlan plan(checker.context(), config);
     const Stream stream = checker.next_stream();
     Input input(row);
     const DeviceElements a(stream, input.draw(q), element_bytes);
@@ -25,6 +26,13 @@ void check_product(Checker& checker, const Row& row) {
 
     plan.multiply(stream, product.data(), a.data(), b.data());
     row.expect(product.download(), size + ", in one call");
+
+    for (Sharded& sharded : checker.spread(config, MGPU_ORDER_BIT_REVERSED)) {
+      std::vector<u64> values = sharded.transform(false, a.download());
+      const std::vector<u64> factors = sharded.transform(false, b.download());
+      for (u64 i = 0; i < values.size(); ++i) values[i] = u128{values[i]} * factors[i] % q;
+      row.expect(sharded.transform(true, values), size + ", by distributed transforms");
+    }
   }
 }
 

@@ -1,6 +1,7 @@
 #include "tests/check/sharded.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "math/error.hpp"
@@ -60,9 +61,10 @@ std::vector<std::byte> Sharded::regrouped(std::vector<std::byte> array, bool to_
   if (!by_class_) return array;
   const u64 n = array.size() / element_bytes_;
   const u64 classes = shards_.front().classes;
+  const u64 length = n / classes;
   std::vector<std::byte> other(array.size());
   for (u64 i = 0; i < n; ++i) {
-    const u64 by_class = i % classes * (n / classes) + i / classes;
+    const u64 by_class = (i & (classes - 1)) * length + (i >> std::countr_zero(classes));
     std::memcpy(&other[(to_classes ? by_class : i) * element_bytes_],
                 &array[(to_classes ? i : by_class) * element_bytes_], element_bytes_);
   }
