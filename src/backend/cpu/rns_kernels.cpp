@@ -1,0 +1,47 @@
+// Runs the RNS kernels' threads in loops.
+#include "backend/rns_kernels.hpp"
+
+#include <algorithm>
+
+#include "backend/cpu/cpu_stream.hpp"
+
+namespace mgpu::cpu {
+namespace {
+
+constexpr u64 kRnsThreadsPerRange = 4096;
+
+template <class Kernel>
+void run_rns_range(const Kernel& kernel, u64 begin, u64 end) {
+  const u64 threads = kernel.grid.threads;
+  for (u64 row = begin / threads; row * threads < end; ++row) {
+    const u64 start = row * threads;
+    const u64 last = std::min(end - start, threads);
+    for (u64 thread = std::max(begin, start) - start; thread < last; ++thread) {
+      kernel.run(static_cast<u32>(row), thread);
+    }
+  }
+}
+
+class CpuRnsKernels final : public RnsKernels {
+ public:
+  void launch(Stream& any_stream, rns::AnyKernel any_kernel) const override {
+    u64 count = 0;
+    std::function<void(u64, u64)> range;
+    std::visit(
+        [&](const auto* kernel) {
+          count = kernel->grid.rows * kernel->grid.threads;
+          range = [copy = *kernel](u64 begin, u64 end) { run_rns_range(copy, begin, end); };
+        },
+        any_kernel);
+    auto& stream = CpuStream::from(any_stream);
+    stream.enqueue([count, range = std::move(range), &threads = stream.threads()] {
+      threads.parallel_for(count, kRnsThreadsPerRange, range);
+    });
+  }
+};
+
+}  // namespace
+
+std::shared_ptr<const RnsKernels> make_rns_kernels() { return std::make_shared<CpuRnsKernels>(); }
+
+}  // namespace mgpu::cpu

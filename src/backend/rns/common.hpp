@@ -1,0 +1,127 @@
+// What the RNS kernels share.
+//
+// A kernel is a struct of arguments with a `grid` and a function run(row, thread). No thread reads
+// what another writes, so a GPU runs them at once and the CPU in a loop.
+#pragma once
+
+#include "math/bits.hpp"
+#include "math/memory.hpp"
+#include "math/montgomery.hpp"
+
+namespace mgpu::rns {
+
+struct Grid {
+  u32 rows;
+  u64 threads;  // in each row
+};
+
+// Polynomial p starts at data + p * stride, and its limbs follow each other. May be absent.
+template <class Word>
+struct PolysOf {
+  Word* data = nullptr;
+  u64 stride = 0;
+
+  MGPU_HD explicit operator bool() const { return data != nullptr; }
+  [[nodiscard]] MGPU_HD Word* at(u64 polynomial) const { return data + polynomial * stride; }
+
+  // The same polynomials, from `words` into each.
+  [[nodiscard]] PolysOf skip(u64 words) const { return {*this ? data + words : nullptr, stride}; }
+  // NOLINTNEXTLINE(*-explicit-*)
+  operator PolysOf<const Word>() const
+    requires(!std::is_const_v<Word>)
+  {
+    return {data, stride};
+  }
+};
+using Polys = PolysOf<u64>;
+using ConstPolys = PolysOf<const u64>;
+
+// Which polynomial a thread works on, when each has 2^log_threads of them.
+struct Position {
+  MGPU_HD Position(u64 thread, u32 log_threads)
+      : polynomial(thread >> log_threads), index(thread & (pow2(log_threads) - 1)) {}
+
+  u64 polynomial;
+  u64 index;
+};
+
+// log2 of the threads for 2^log_n items, if each takes up to 2^log_each.
+MGPU_HD constexpr u32 log_shares(u32 log_n, u32 log_each) {
+  return log_n > log_each ? log_n - log_each : 0;
+}
+
+using Field = Montgomery<u64>;
+using Pair = Vector<u64>;
+
+// An entry of a table of primes. Factors are in Montgomery form.
+struct alignas(kVectorBytes) Prime {
+  Field field;
+  u64 one;
+  u64 over_special;  // 1/P, for the product P of the special primes; 1 under those
+  u64 unused;
+};
+
+// A ciphertext at some level has the first `ordinary` primes of a table. While its key is switched
+// it also has the special ones, which come after `skipped` more.
+struct LimbMap {
+  u32 ordinary;
+  u32 skipped;
+
+  [[nodiscard]] MGPU_HD u32 prime(u32 limb) const { return limb < ordinary ? limb : limb + skipped; }
+};
+
+// A sum of products that stays below 2^128, from 32-bit digits as a GPU computes it: four wide
+// multiplications for each term. Those that start at an odd digit are summed apart.
+class SumByHalves {
+ public:
+  MGPU_HD explicit SumByHalves(u64 start = 0) : even_{low(start), high(start), 0, 0} {}
+
+  MGPU_HD void add(u64 a, u64 b) {
+    AddChain chain;
+    chain.multiply_add(even_[0], even_[1], low(a), low(b));
+    chain.multiply_add(even_[2], even_[3], high(a), high(b));
+    add_odd(low(a), high(b));
+    add_odd(high(a), low(b));
+  }
+
+  [[nodiscard]] MGPU_HD Product128 total() const {
+    AddChain chain;
+    const u32 second = chain.add(even_[1], odd_[0]);
+    const u32 third = chain.add(even_[2], odd_[1]);
+    return {join(even_[0], second), join(third, chain.add(even_[3], odd_[2]))};
+  }
+
+ private:
+  MGPU_HD void add_odd(u32 a, u32 b) {
+    AddChain chain;
+    chain.multiply_add(odd_[0], odd_[1], a, b);
+    odd_[2] = chain.add(odd_[2], 0);
+  }
+
+  u32 even_[4];
+  u32 odd_[3] = {};
+};
+
+#ifdef __CUDA_ARCH__
+using ProductSum = SumByHalves;
+#else
+class ProductSum {
+ public:
+  MGPU_HD explicit ProductSum(u64 start = 0) : sum_(start) {}
+  MGPU_HD void add(u64 a, u64 b) { sum_ += u128{a} * b; }
+  [[nodiscard]] MGPU_HD Product128 total() const {
+    return {static_cast<u64>(sum_), static_cast<u64>(sum_ >> 64)};
+  }
+
+ private:
+  u128 sum_;
+};
+#endif
+
+// The sum over R. It is canonical if the sum is below q * R, and else some word of that residue.
+MGPU_HD u64 reduce(const Field& field, const ProductSum& sum) {
+  const Product128 total = sum.total();
+  return field.reduce(total.lo, total.hi);
+}
+
+}  // namespace mgpu::rns

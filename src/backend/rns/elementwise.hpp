@@ -1,0 +1,167 @@
+// Kernels that take their primes as arguments, a row for each limb unless noted. A thread's
+// elements lie far apart, so that neighbouring threads touch neighbouring memory, and it loads all
+// of them before it stores any.
+#pragma once
+
+#include "backend/rns/common.hpp"
+#include "math/montgomery256.hpp"
+
+namespace mgpu::rns {
+
+template <class Word>
+struct LimbConstants {
+  // With the other arguments, as many fit the 4 KiB that any GPU takes.
+  static constexpr u32 kPerLaunch = sizeof(Word) > sizeof(u64) ? 8 : 64;
+
+  Montgomery<Word> field;
+  Word scalar;  // in Montgomery form
+};
+
+enum class Multiplier : u32 { kNone, kScalar, kPlain, kMontgomery };
+enum class Combination : u32 { kNone, kAdd, kSubtract, kNegate };
+
+// out = a * factor, combined with `term`. With kVectors, every limb is aligned to a vector.
+template <class Word, bool kVectors>
+struct Pointwise {
+  static constexpr int kWords = kVectors ? Vector<Word>::kWords : 1;
+  static constexpr u32 kLogWords = kWords / 2;
+  static constexpr int kPieces = sizeof(Word) > kVectorBytes ? 1 : 2;
+  static constexpr size_t kAlignment = kVectors ? kVectorBytes : sizeof(u64);
+  struct Piece {
+    Word words[kWords];
+  };
+
+  Grid grid;
+  u32 log_n;
+  Multiplier multiplier;
+  Combination combination;
+  PolysOf<Word> out;
+  PolysOf<const Word> a;
+  PolysOf<const Word> factor;
+  PolysOf<const Word> term;
+  LimbConstants<Word> limbs[LimbConstants<Word>::kPerLaunch];
+
+  [[nodiscard]] MGPU_HD u32 log_threads() const {
+    return log_shares(log_n, kLogWords + kPieces / 2);
+  }
+
+  MGPU_HD void run(u32 row, u64 thread) const {
+    const Position at(thread, log_threads());
+    const u64 first = (u64{row} << log_n) + at.index * kWords;
+    const u64 step = log_n > kLogWords ? pow2(log_n - 1) : 0;
+    Piece x[kPieces];
+    Piece y[kPieces] = {};
+    Piece z[kPieces] = {};
+    MGPU_UNROLL
+    for (int k = 0; k < kPieces; ++k) {
+      x[k] = load<Piece, kAlignment>(a.at(at.polynomial) + first + k * step);
+      if (factor) y[k] = load<Piece, kAlignment>(factor.at(at.polynomial) + first + k * step);
+      if (term) z[k] = load<Piece, kAlignment>(term.at(at.polynomial) + first + k * step);
+    }
+    MGPU_UNROLL
+    for (int k = 0; k < kPieces; ++k) {
+      MGPU_UNROLL
+      for (int i = 0; i < kWords; ++i) {
+        x[k].words[i] = apply(limbs[row], x[k].words[i], y[k].words[i], z[k].words[i]);
+      }
+      store<kAlignment>(out.at(at.polynomial) + first + k * step, x[k]);
+    }
+  }
+
+  [[nodiscard]] MGPU_HD Word apply(const LimbConstants<Word>& limb, Word x, Word y, Word z) const {
+    if (multiplier != Multiplier::kNone) {
+      if (multiplier == Multiplier::kScalar) y = limb.scalar;
+      if (multiplier == Multiplier::kPlain) y = limb.field.to_form(y);
+      x = limb.field.multiply(x, y);
+    }
+    if (combination == Combination::kNone) return x;
+    if (combination == Combination::kAdd) return limb.field.add(x, z);
+    return combination == Combination::kNegate ? limb.field.subtract(z, x)
+                                               : limb.field.subtract(x, z);
+  }
+};
+
+// Gathers. In NTT form an aligned run of outputs comes from an aligned run of inputs.
+template <class Word>
+struct Automorphism {
+  static constexpr u32 kLogEach = sizeof(Word) == 4 ? 3 : sizeof(Word) == 8 ? 2 : 0;
+  static constexpr int kEach = 1 << kLogEach;
+
+  Grid grid;
+  u32 log_n;
+  bool ntt_form;
+  u64 element;  // for coefficients, the inverse of the Galois element modulo 2N
+  PolysOf<Word> out;
+  PolysOf<const Word> a;
+  LimbConstants<Word> limbs[LimbConstants<Word>::kPerLaunch];
+
+  [[nodiscard]] MGPU_HD u32 log_threads() const { return log_shares(log_n, kLogEach); }
+
+  MGPU_HD void run(u32 row, u64 thread) const {
+    const Position at(thread, log_threads());
+    const u64 limb = u64{row} << log_n;
+    const auto mask = static_cast<u32>(pow2(log_n) - 1);
+    const Word* from = a.at(at.polynomial) + limb;
+    u32 index[kEach];
+    bool negate[kEach];
+    Word x[kEach];
+    MGPU_UNROLL
+    for (int k = 0; k < kEach; ++k) {
+      index[k] = static_cast<u32>(at.index + (u64(k) << log_threads())) & mask;
+      const u64 power = index[k] * element;
+      // ((2r + 1) * element - 1) / 2, for the reversed index r.
+      const u32 point = reverse_bits(index[k], log_n) * low(element) + low(element / 2);
+      negate[k] = !ntt_form && (power >> log_n & 1) != 0;
+      x[k] = from[ntt_form ? reverse_bits(point & mask, log_n) : low(power) & mask];
+    }
+    MGPU_UNROLL
+    for (int k = 0; k < kEach; ++k) {
+      out.at(at.polynomial)[limb + index[k]] =
+          negate[k] ? limbs[row].field.subtract(Word{}, x[k]) : x[k];
+    }
+  }
+};
+
+// out = (a - r) / p + term, where r is `last` centred modulo p, and each limb's scalar is 1/p. Any
+// input may be absent. A row has kLimbs limbs, which share one load of `last`.
+struct Rescale {
+  static constexpr u32 kLimbs = 8;
+
+  Grid grid;
+  u32 log_n;
+  u32 limb_count;
+  u64 half;  // (p - 1) / 2
+  Polys out;
+  ConstPolys a;
+  ConstPolys last;
+  ConstPolys term;
+  LimbConstants<u64> limbs[LimbConstants<u64>::kPerLaunch];
+
+  [[nodiscard]] MGPU_HD u32 log_threads() const { return log_n; }
+
+  MGPU_HD void run(u32 row, u64 thread) const {
+    const Position at(thread, log_n);
+    const u64 r = last ? last.at(at.polynomial)[at.index] : 0;
+    u64 x[kLimbs] = {};
+    u64 z[kLimbs] = {};
+    MGPU_UNROLL
+    for (u32 k = 0; k < kLimbs; ++k) {
+      const u64 limb = u64{row} * kLimbs + k;
+      if (a && limb < limb_count) x[k] = a.at(at.polynomial)[(limb << log_n) + at.index];
+      if (term && limb < limb_count) z[k] = term.at(at.polynomial)[(limb << log_n) + at.index];
+    }
+    MGPU_UNROLL
+    for (u32 k = 0; k < kLimbs; ++k) {
+      const u64 limb = u64{row} * kLimbs + k;
+      if (limb >= limb_count) break;
+      const auto& [field, inverse] = limbs[limb];
+      // x - r as a sign and a magnitude, with r not yet centred. Centring adds p / p.
+      const u64 quotient = field.multiply(x[k] < r ? r - x[k] : x[k] - r, inverse);
+      const u64 rest = r > half ? field.add(z[k], 1) : z[k];
+      out.at(at.polynomial)[(limb << log_n) + at.index] =
+          x[k] < r ? field.subtract(rest, quotient) : field.add(rest, quotient);
+    }
+  }
+};
+
+}  // namespace mgpu::rns

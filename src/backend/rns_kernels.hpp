@@ -1,0 +1,46 @@
+// The family of kernels behind RNS arithmetic. Arguments are checked before they get here.
+#pragma once
+
+#include <memory>
+#include <variant>
+
+#include "backend/rns/convert.hpp"
+#include "backend/rns/elementwise.hpp"
+#include "backend/rns/plaintext.hpp"
+#include "backend/rns/products.hpp"
+#include "backend/rns/sample.hpp"
+
+namespace mgpu {
+
+class Stream;
+
+namespace rns {
+
+template <class... Kernels>
+using PointerToOneOf = std::variant<const Kernels*...>;
+
+using AnyKernel =
+    PointerToOneOf<Pointwise<u32, false>, Pointwise<u32, true>, Pointwise<u64, false>,
+                   Pointwise<u64, true>, Pointwise<Uint256, false>, Pointwise<Uint256, true>,
+                   Automorphism<u32>, Automorphism<u64>, Automorphism<Uint256>, Rescale, Convert,
+                   Tensor, KeyProduct, SampleSmall, SampleUniform, Spread, AddPlaintext,
+                   RoundToPlaintext>;
+
+}  // namespace rns
+
+class RnsKernels {
+ public:
+  virtual ~RnsKernels() = default;
+
+  // Copies the kernel's arguments. Its grid is not empty, and has fewer than 2^16 rows.
+  virtual void launch(Stream& stream, rns::AnyKernel kernel) const = 0;
+};
+
+namespace cpu {
+std::shared_ptr<const RnsKernels> make_rns_kernels();
+}
+namespace cuda {
+std::shared_ptr<const RnsKernels> make_rns_kernels();
+}
+
+}  // namespace mgpu
