@@ -24,6 +24,7 @@ struct PolysOf {
   MGPU_HD explicit operator bool() const { return data != nullptr; }
   [[nodiscard]] MGPU_HD Word* at(u64 polynomial) const { return data + polynomial * stride; }
 
+  [[nodiscard]] PolysOf from(u64 polynomial) const { return skip(polynomial * stride); }
   // The same polynomials, from `words` into each.
   [[nodiscard]] PolysOf skip(u64 words) const { return {*this ? data + words : nullptr, stride}; }
   // NOLINTNEXTLINE(*-explicit-*)

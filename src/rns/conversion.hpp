@@ -1,0 +1,67 @@
+// Base conversions: from their mathematics to the tables of backend/rns/convert.hpp.
+#pragma once
+
+#include <functional>
+
+#include "rns/tables.hpp"
+
+namespace mgpu::rns {
+
+// A conversion in plain residues. The fields mean what they do in the kernel.
+struct Recipe {
+  struct From {
+    u64 q;
+    u64 scale;
+    u64 offset = 0;
+    u32 weight = 0;
+  };
+  struct To {
+    u64 q;
+    std::vector<u64> row;  // of the matrix
+    u64 constant = 0;
+    u64 per_own = 1;
+    u64 per_overflow = 0;
+  };
+
+  // The fast conversion. Each overflow stands for the product of `from`.
+  Recipe(Words from, Words to);
+
+  // Reads each y as a number around 0, so that the result is around 0 too. With one source, the
+  // result is the residue nearest to 0.
+  void centre();
+  // Multiplies the input, or the output, by a number that is given modulo each prime.
+  void scale_input(const std::function<u64(u64 q)>& factor);
+  void scale_output(const std::function<u64(u64 q)>& factor);
+
+  u32 first_source = 0;
+  u32 first_target = 0;
+  std::vector<From> sources;
+  std::vector<To> targets;
+};
+
+struct ConversionData {
+  Polys out;
+  ConstPolys in;
+  ConstPolys own;
+  ConstPolys term;
+};
+
+// Conversions in a table, which one launch runs side by side.
+class Conversions {
+ public:
+  Conversions() = default;
+  Conversions(TableBuilder& table, std::span<const Recipe> recipes, const Overflow& overflow = {});
+  Conversions(TableBuilder& table, const Recipe& recipe, const Overflow& overflow = {})
+      : Conversions(table, {&recipe, 1}, overflow) {}
+
+  void run(Stream& stream, const Resident& table, const ConversionData& data, u64 length,
+           u64 batch) const;
+
+ private:
+  u32 offset_ = 0;
+  u32 count_ = 0;
+  u32 width_ = 0;
+  Overflow overflow_{};
+};
+
+}  // namespace mgpu::rns

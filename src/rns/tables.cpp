@@ -1,0 +1,47 @@
+#include "rns/tables.hpp"
+
+#include <algorithm>
+#include <bit>
+
+#include "math/error.hpp"
+#include "math/residues.hpp"
+#include "runtime/memory.hpp"
+
+namespace mgpu::rns {
+
+u64 product_mod(Words factors, u64 q) {
+  u64 product = 1;
+  for (const u64 factor : factors) product = multiply_mod(product, factor, q);
+  return product;
+}
+
+u64 invert_mod(u64 a, u64 q) { return Residues<u64>(q).inverse(a % q); }
+
+u32 product_bits(Words factors) {
+  std::vector<u64> product = {1};
+  for (const u64 factor : factors) {
+    u64 carry = 0;
+    for (u64& word : product) {
+      const u128 wide = u128{word} * factor + carry;
+      word = static_cast<u64>(wide);
+      carry = static_cast<u64>(wide >> 64);
+    }
+    if (carry != 0) product.push_back(carry);
+  }
+  return static_cast<u32>(64 * (product.size() - 1) + std::bit_width(product.back()));
+}
+
+void require_distinct(Words primes, const char* name) {
+  for (auto prime = primes.begin(); prime != primes.end(); ++prime) {
+    require(std::find(primes.begin(), prime, *prime) == prime, "The prime ", *prime,
+            " occurs twice in ", name, "; the primes of a residue number system are distinct.");
+  }
+}
+
+Resident::Resident(const Context& context, Words words) {
+  for (u32 i = 0; i < context.device_count(); ++i) {
+    copies_.push_back(upload_buffer(context.device(i), words));
+  }
+}
+
+}  // namespace mgpu::rns
