@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* Schemes. */
-enum { MGPU_FHE_BFV = 1, MGPU_FHE_CKKS = 2 };
+enum { MGPU_SCHEME_BFV = 1, MGPU_SCHEME_CKKS = 2 };
 
 /* Flags of mgpu_fhe_config. */
 enum { MGPU_FHE_INSECURE = 1 /* accept parameters that give less than 128 bits of security */ };

@@ -50,7 +50,8 @@ class Switcher {
 
   // `limb_count`, or the top level for 0. Refuses one that is too high.
   [[nodiscard]] u32 checked_level(u32 limb_count, const char* name) const;
-  // Refuses a key of the wrong size, or with a word that is not canonical.
+  // Refuse a key of the wrong size; that, or a word that is not canonical.
+  void check_key_size(const u64* key, u64 word_count, u64 polynomials) const;
   void check_key(const u64* key, u64 word_count, u64 polynomials) const;
   // Blocking. Checks a key of that many pairs, and puts it on every device in the kernel's form.
   [[nodiscard]] Resident load_key(const u64* key, u64 word_count, u32 pairs) const;

@@ -131,11 +131,15 @@ u32 Switcher::checked_level(u32 limb_count, const char* name) const {
   return limb_count != 0 ? limb_count : top_level_;
 }
 
-void Switcher::check_key(const u64* key, u64 word_count, u64 polynomials) const {
-  require(key != nullptr, "words is NULL; pass the key in host memory.");
+void Switcher::check_key_size(const u64* key, u64 word_count, u64 polynomials) const {
+  require(key != nullptr, "words is NULL; pass host memory for the key.");
   require(word_count == key_words(polynomials), "word_count is ", word_count, ", but this key has ",
           key_words(polynomials), ": ", polynomials, " polynomial(s) of ", moduli().size(),
           " limbs of ", words(1), ".");
+}
+
+void Switcher::check_key(const u64* key, u64 word_count, u64 polynomials) const {
+  check_key_size(key, word_count, polynomials);
   for (u64 limb = 0; words(limb) < word_count; ++limb) {
     const u64 q = moduli()[limb % moduli().size()];
     require(std::ranges::max(Words(key + words(limb), words(1))) < q, "Limb ", limb,

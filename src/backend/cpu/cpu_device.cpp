@@ -50,6 +50,7 @@ CpuDevice::CpuDevice(u32 index, const DeviceOptions& options, std::shared_ptr<Ma
   machine_->backend_call("open");
   set_cross(make_cross_kernels());
   set_ntt(make_ntt_kernels());
+  set_rns(make_rns_kernels());
 }
 
 bool CpuDevice::loses_writes_to(const void* pointer) const {

@@ -52,7 +52,7 @@ void launch_rns(CudaStream& stream, const void* entry, const rns::Grid& grid, u3
                                      .blockDim = {block_threads},
                                      .stream = stream.handle(),
                                      .attrs = &early,
-                                     .numAttrs = starts_early(card, entry) ? 1U : 0U};
+                                     .numAttrs = card.compute_capability >= 90 && !card.portable ? 1U : 0U};
   check(cudaLaunchKernelExC(&config, entry, const_cast<void**>(&arguments)),
         "launch an RNS kernel");
 }

@@ -1,0 +1,85 @@
+#include "fhe/secret.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+#include <system_error>
+
+#include "backend/best_effort.hpp"
+#include "math/error.hpp"
+
+namespace mgpu::fhe {
+namespace {
+
+// A key on the host, for as long as it takes to upload it.
+struct HostKey {
+  explicit HostKey(const std::uint8_t* seed) {
+    if (seed != nullptr) {
+      std::memcpy(&key, seed, sizeof key);
+    } else if (getentropy(&key, sizeof key) != 0) {
+      fail(MGPU_ERROR_UNSUPPORTED, "The operating system gave no random bytes (",
+           std::generic_category().message(errno), "); pass a secret seed.");
+    }
+  }
+  HostKey(const HostKey&) = delete;
+  HostKey& operator=(const HostKey&) = delete;
+  ~HostKey() { explicit_bzero(&key, sizeof key); }
+
+  ChaChaKey key{};
+};
+
+}  // namespace
+
+// Each device gets its copy from the host: a broadcast could leave one in a staging buffer.
+Secret::Secret(std::shared_ptr<Context> context, const void* host, u64 bytes)
+    : context_(std::move(context)) {
+  try {
+    for (u32 i = 0; i < context_->device_count(); ++i) {
+      Device& device = context_->device(i);
+      const StreamLease stream = device.resources().lease_stream();
+      stream->copy(copies_.emplace_back(std::make_unique<Buffer>(device, bytes))->data(), host, bytes);
+      stream->drain();
+    }
+  } catch (...) {
+    wipe();
+    throw;
+  }
+}
+
+void Secret::wipe() noexcept {
+  best_effort([&] { context_->drain(); });
+  for (u32 i = 0; i < copies_.size(); ++i) {
+    best_effort([&] {
+      const StreamLease stream = context_->device(i).resources().lease_stream();
+      stream->fill(copies_[i]->data(), 0, copies_[i]->bytes());
+      stream->drain();
+    });
+  }
+}
+
+Random::Random(std::shared_ptr<Context> context, const std::uint8_t* seed)
+    : key_(std::move(context), HostKey(seed).key.words, sizeof(ChaChaKey)) {}
+
+void Random::sample(Stream& stream, rns::Purpose purpose, u32 log_n, u64 first_stream, u64 count,
+                    rns::PolysOf<rns::Small> out) const {
+  rns::SampleSmall kernel = {{}, log_n, purpose, key_.on<ChaChaKey>(stream), first_stream, out};
+  kernel.grid = {1, count << kernel.log_threads()};
+  rns::launch(stream, kernel);
+}
+
+void Random::sample_uniform(Stream& stream, const rns::Prime* primes, u32 limbs, u32 log_n,
+                            u64 first_stream, u64 count, rns::Polys out) const {
+  rns::SampleUniform kernel = {{}, log_n, primes, key_.on<ChaChaKey>(stream), first_stream, out};
+  kernel.grid = {limbs, count << kernel.log_threads()};
+  rns::launch(stream, kernel);
+}
+
+void refuse_capture(const Stream& stream, const char* what) {
+  if (stream.capturing()) {
+    fail(MGPU_ERROR_INVALID_STATE, "A stream is being captured, but ", what,
+         "; call it outside the graph.");
+  }
+}
+
+}  // namespace mgpu::fhe

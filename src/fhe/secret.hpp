@@ -1,0 +1,54 @@
+// Secret words on every device, and the generator that is keyed by some.
+#pragma once
+
+#include <atomic>
+
+#include "rns/tables.hpp"
+
+namespace mgpu::fhe {
+
+// Both ends block. The destructor waits for the context's work, then wipes the copies, so no graph
+// may use them.
+class Secret {
+ public:
+  Secret(std::shared_ptr<Context> context, const void* host, u64 bytes);
+  Secret(const Secret&) = delete;
+  Secret& operator=(const Secret&) = delete;
+  ~Secret() { wipe(); }
+
+  template <class T = u64>
+  [[nodiscard]] const T* on(const Stream& stream) const {
+    return copies_[stream.device().index()]->as<const T>();
+  }
+
+ private:
+  void wipe() noexcept;
+
+  std::shared_ptr<Context> context_;
+  std::vector<std::unique_ptr<Buffer>> copies_;
+};
+
+// Thread-safe.
+class Random {
+ public:
+  // `seed` is 32 bytes, or null for the operating system's.
+  Random(std::shared_ptr<Context> context, const std::uint8_t* seed);
+
+  // The first of `count` streams that nothing else will be given.
+  u64 take_streams(u64 count) { return next_stream_.fetch_add(count); }
+
+  // Enqueuing. Polynomial p comes from stream first_stream + p.
+  void sample(Stream& stream, rns::Purpose purpose, u32 log_n, u64 first_stream, u64 count,
+              rns::PolysOf<rns::Small> out) const;
+  void sample_uniform(Stream& stream, const rns::Prime* primes, u32 limbs, u32 log_n,
+                      u64 first_stream, u64 count, rns::Polys out) const;
+
+ private:
+  Secret key_;
+  std::atomic<u64> next_stream_{0};
+};
+
+// `what` says why the call cannot be part of a graph.
+void refuse_capture(const Stream& stream, const char* what);
+
+}  // namespace mgpu::fhe
