@@ -3,6 +3,8 @@ suite_sources = files(
   'ntt_suite.cpp',
   'cpu_suite.cpp',
   'distributed_suite.cpp',
+  'fhe_suite.cpp',
+  'rns_suite.cpp',
   'runtime_suite.cpp',
 )
 

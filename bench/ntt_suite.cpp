@@ -99,6 +99,11 @@ class Workload {
       plan_.inverse(stream, a, a, batch_, options_);
     } else if (operation_ == "mul") {
       plan_.multiply(stream, a, a, b, batch_, options_);
+    } else if (operation_ == "mul4" && !kind_.columns) {
+      plan_.forward(stream, a, a, batch_, options_);
+      plan_.forward(stream, b, b, batch_, options_);
+      ensure(mgpu_rns_multiply(plan_, stream, a, a, b, batch_, nullptr));
+      plan_.inverse(stream, a, a, batch_, options_);
     } else {
       fail(MGPU_ERROR_INVALID_ARGUMENT, "'", operation_,
            "' is none of fwd, inv, mul, mul4 and plan");

@@ -5,23 +5,25 @@
 #include "capi/structs.hpp"
 #include "fhe/calls.hpp"
 
+using namespace mgpu;
+using namespace mgpu::capi;
+
 struct mgpu_fhe {
-  std::shared_ptr<mgpu::Context> context;
-  std::shared_ptr<const mgpu::fhe::Scheme> scheme;
-  mutable mgpu::fhe::Random random;  // for calls that are given none
+  std::shared_ptr<Context> context;
+  std::shared_ptr<const fhe::Scheme> scheme;
+  mutable fhe::Random random;  // for calls that are given none
 };
 
 struct mgpu_random {
-  std::shared_ptr<mgpu::Context> context;
-  mgpu::fhe::Random random;
+  std::shared_ptr<Context> context;
+  fhe::Random random;
 };
 
 struct mgpu_fhe_key {
-  std::shared_ptr<mgpu::Context> context;
-  mgpu::fhe::Key key;
+  std::shared_ptr<Context> context;
+  fhe::Key key;
 };
 
-namespace mgpu::capi {
 namespace {
 
 fhe::Random& generator_for(const mgpu_fhe& owner, mgpu_random* given) {
@@ -62,8 +64,6 @@ struct FheCall {
 
 }  // namespace
 
-extern "C" {
-
 mgpu_status mgpu_fhe_create(const mgpu_ntt_plan* plan, const mgpu_fhe_config* config,
                             mgpu_fhe** fhe) {
   return guarded([&] {
@@ -102,8 +102,8 @@ mgpu_status mgpu_fhe_generate_key(const mgpu_fhe* fhe, mgpu_random* random, mgpu
   return guarded([&] {
     const TraceRange range("mgpu_fhe_generate_key");
     const mgpu_fhe& own = checked(fhe, "fhe");
-    fhe::generate_key(*own.scheme, generator_for(own, random), stream_of(*own.context, stream), words,
-                      word_count, kind, galois_element, optional_key(secret, "secret"));
+    fhe::generate_key(*own.scheme, generator_for(own, random), stream_of(*own.context, stream),
+                      words, word_count, kind, galois_element, optional_key(secret, "secret"));
   });
 }
 
@@ -157,6 +157,3 @@ mgpu_status mgpu_fhe_rotate(const mgpu_fhe* fhe, const mgpu_fhe_key* key,
   return FheCall{__func__, fhe, streams, out, in, "in"}.run(
       [&](const fhe::Call& call) { fhe::rotate(call, checked(key, "key").key); });
 }
-
-}  // extern "C"
-}  // namespace mgpu::capi

@@ -6,6 +6,7 @@ library_sources += files(
   'collective.cpp',
   'context.cpp',
   'distributed.cpp',
+  'fhe.cpp',
   'graph.cpp',
   'guard.cpp',
   'handles.cpp',
@@ -13,5 +14,6 @@ library_sources += files(
   'multi_gpu.cpp',
   'multi_gpu_ntt.cpp',
   'ntt.cpp',
+  'rns.cpp',
   'stream.cpp',
 )

@@ -5,18 +5,20 @@
 #include "capi/structs.hpp"
 #include "rns/calls.hpp"
 
+using namespace mgpu;
+using namespace mgpu::capi;
+
 struct mgpu_rns_converter {
-  std::shared_ptr<mgpu::Context> context;
-  mgpu::rns::Converter converter;
+  std::shared_ptr<Context> context;
+  rns::Converter converter;
 };
 
 struct mgpu_rns_key {
-  std::shared_ptr<mgpu::Context> context;
-  mgpu::rns::Switcher switcher;
-  mgpu::rns::Resident words;
+  std::shared_ptr<Context> context;
+  rns::Switcher switcher;
+  rns::Resident words;
 };
 
-namespace mgpu::capi {
 namespace {
 
 using rns::Operation;
@@ -58,8 +60,6 @@ struct RnsCall {
 };
 
 }  // namespace
-
-extern "C" {
 
 mgpu_status mgpu_rns_add(const mgpu_ntt_plan* plan, mgpu_stream* stream, void* out, const void* a,
                          const void* b, uint64_t batch, const mgpu_rns_options* options) {
@@ -160,6 +160,3 @@ mgpu_status mgpu_rns_switch_key(const mgpu_rns_key* key, mgpu_stream* stream, ui
     rns::call_switch_key(own.switcher, own.words, given);
   });
 }
-
-}  // extern "C"
-}  // namespace mgpu::capi

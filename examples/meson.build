@@ -1,5 +1,6 @@
 # Each fails if a call does, or if its result is wrong.
 examples = {
+  'mgpu-encrypted-product': files('encrypted_product.cpp'),
   'mgpu-ntt-c': files('c/ntt.c'),
   'mgpu-ntt-cpp': files('cpp/ntt.cpp'),
   'mgpu-example': files('example.cpp'),

@@ -10,6 +10,7 @@ library_sources += files(
   'cpu/ntt_kernels.cpp',
   'cpu/queue.cpp',
   'cpu/recording.cpp',
+  'cpu/rns_kernels.cpp',
   'cpu/thread_pool.cpp',
   'device.cpp',
   'fault.cpp',
@@ -27,6 +28,7 @@ library_cuda_sources += files(
   'cuda/cuda_stream.cpp',
   'cuda/ntt_kernels.cu',
   'cuda/tile_launcher.cpp',
+  'cuda/rns_kernels.cu',
   'cuda/vendor_handles.cpp',
 )
 

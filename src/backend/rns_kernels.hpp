@@ -1,7 +1,6 @@
 // The family of kernels behind RNS arithmetic. Arguments are checked before they get here.
 #pragma once
 
-#include <memory>
 #include <variant>
 
 #include "backend/rns/convert.hpp"
@@ -35,12 +34,5 @@ class RnsKernels {
   // Copies the kernel's arguments. Its grid is not empty, and has fewer than 2^16 rows.
   virtual void launch(Stream& stream, rns::AnyKernel kernel) const = 0;
 };
-
-namespace cpu {
-std::shared_ptr<const RnsKernels> make_rns_kernels();
-}
-namespace cuda {
-std::shared_ptr<const RnsKernels> make_rns_kernels();
-}
 
 }  // namespace mgpu

@@ -35,13 +35,15 @@ u32 auxiliary_count(Words candidates, Words ordinary, u64 t, u32 log_n) {
 
 NttPlan auxiliary_plan(const rns::Switcher& switcher, u64 t) {
   const Words used = switcher.moduli();
-  std::vector<u64> primes = largest_primes(2 * used.size() + 8, kAuxiliaryBits, switcher.log_n() + 1);
+  std::vector<u64> primes =
+      largest_primes(2 * used.size() + 8, kAuxiliaryBits, switcher.log_n() + 1);
   std::erase_if(primes, [&](u64 q) { return std::ranges::find(used, q) != used.end(); });
   const mgpu_ntt_config config = {
       .log_n = switcher.log_n(),
       .ring = MGPU_NEGACYCLIC,
       .moduli = primes.data(),
-      .modulus_count = auxiliary_count(primes, used.first(switcher.top_level()), t, switcher.log_n()),
+      .modulus_count =
+          auxiliary_count(primes, used.first(switcher.top_level()), t, switcher.log_n()),
   };
   return {switcher.plan().context(), resolve_domain(config)};
 }
@@ -64,7 +66,8 @@ Recipe scaling(Words ordinary, Words auxiliary, u64 t) {
   const auto over_q = [&](u64 b) { return invert_mod(product_mod(ordinary, b), b); };
   recipe.scale_input([&](u64) { return t; });
   recipe.scale_output([&](u64 b) { return b - over_q(b); });
-  for (Recipe::To& target : recipe.targets) target.per_own = multiply_mod(t, over_q(target.q), target.q);
+  for (Recipe::To& target : recipe.targets)
+    target.per_own = multiply_mod(t, over_q(target.q), target.q);
   return recipe;
 }
 
@@ -93,7 +96,8 @@ rns::PlainLimb describe_plain_limb(const Recipe::From& source, u64 t, u64 remain
 u64 checked_plain_modulus(const rns::Switcher& switcher, u64 t) {
   require(t >= 2 && t < pow2(60), "plain_modulus is ", t, ", but BFV takes 2 to 2^60 - 1.");
   for (const u64 q : switcher.moduli().first(switcher.top_level())) {
-    require(t % q != 0, "plain_modulus is ", t, ", but must not be a multiple of the prime ", q, ".");
+    require(t % q != 0, "plain_modulus is ", t, ", but must not be a multiple of the prime ", q,
+            ".");
   }
   return t;
 }
@@ -141,22 +145,24 @@ void Bfv::require_room(u32 level) const {
 void Bfv::add_plaintexts(const rns::Chunk& chunk, u32 level, rns::Polys out,
                          rns::ConstPolys m) const {
   const Level& tables = levels_[level - 1];
-  rns::launch(chunk.stream,
-              rns::AddPlaintext{.grid = {level, switcher_.words(chunk.count)},
-                                .log_n = switcher_.log_n(),
-                                .t = t_,
-                                .remainder = tables.remainder,
-                                .fraction = static_cast<u64>((u128{tables.remainder} << 64) / t_),
-                                .limbs = table_.on<rns::PlainLimb>(chunk.stream, tables.plain_limbs),
-                                .out = out,
-                                .plaintexts = m});
+  rns::launch(
+      chunk.stream,
+      rns::AddPlaintext{.grid = {level, switcher_.words(chunk.count)},
+                        .log_n = switcher_.log_n(),
+                        .t = t_,
+                        .remainder = tables.remainder,
+                        .fraction = static_cast<u64>((u128{tables.remainder} << 64) / t_),
+                        .limbs = table_.on<rns::PlainLimb>(chunk.stream, tables.plain_limbs),
+                        .out = out,
+                        .plaintexts = m});
   table_.keep_for(chunk.stream);
 }
 
 void Bfv::round(const rns::Chunk& chunk, u32 level, rns::Polys out, rns::ConstPolys x) const {
   const auto* limbs = table_.on<rns::PlainLimb>(chunk.stream, levels_[level - 1].plain_limbs);
   const rns::Grid grid = {1, switcher_.words(chunk.count)};
-  rns::launch(chunk.stream, rns::RoundToPlaintext{grid, switcher_.log_n(), level, t_, limbs, out, x});
+  rns::launch(chunk.stream,
+              rns::RoundToPlaintext{grid, switcher_.log_n(), level, t_, limbs, out, x});
   table_.keep_for(chunk.stream);
 }
 
@@ -186,8 +192,11 @@ void Bfv::multiply(rns::Chunk chunk, u32 level, rns::Polys out, rns::ConstPolys 
   const auto tensor = [&](const rns::Batch& triples, const rns::Prime* primes, rns::Polys to) {
     const rns::ConstPolys pairs = {factors, 2 * to.stride};
     rns::launch(stream, rns::Tensor{{static_cast<u32>(triples.primes.size()), count * n / 2},
-                                    switcher_.log_n(), primes, {to.data, 3 * to.stride},
-                                    pairs, pairs.from(count)});
+                                    switcher_.log_n(),
+                                    primes,
+                                    {to.data, 3 * to.stride},
+                                    pairs,
+                                    pairs.from(count)});
     rns::inverse(triples, to, to);
   };
 

@@ -50,12 +50,13 @@ rns::Batch batch_of(const Scheme& scheme, const rns::Chunk& chunk, u32 level, u6
 // out = x * s + term
 void times_secret(const rns::Batch& batch, rns::Polys out, rns::ConstPolys x, rns::ConstPolys s,
                   rns::ConstPolys term) {
-  rns::pointwise<u64>(batch, {.out = out,
-                              .a = x,
-                              .multiplier = rns::Multiplier::kPlain,
-                              .factor = s,
-                              .combination = term ? rns::Combination::kAdd : rns::Combination::kNone,
-                              .term = term});
+  rns::pointwise<u64>(batch,
+                      {.out = out,
+                       .a = x,
+                       .multiplier = rns::Multiplier::kPlain,
+                       .factor = s,
+                       .combination = term ? rns::Combination::kAdd : rns::Combination::kNone,
+                       .term = term});
 }
 
 void relinearize_chunk(const Scheme& scheme, const Key& key, const rns::Chunk& chunk, u32 level,
@@ -78,7 +79,8 @@ void multiply_bfv(const Scheme& scheme, const Bfv& bfv, const Key* key, const Sh
     return;
   }
   const u64 triple = 3 * scheme.switcher().words(level);
-  const u64 most = std::max(bfv.multiply_words(level), scheme.switcher().switch_words(level, false));
+  const u64 most =
+      std::max(bfv.multiply_words(level), scheme.switcher().switch_words(level, false));
   shares.run(triple + most, Wipe::kNo, [&](Work work) {
     const rns::Polys product = work.chunk.workspace.take(triple);
     bfv.multiply(work.chunk, level, product, work.in[0], work.in[1]);
@@ -130,9 +132,10 @@ void encrypt(const Call& call, const Key& key, Random& random) {
     const rns::PolysOf<rns::Small> small = {
         reinterpret_cast<rns::Small*>(chunk.workspace.take(small_words).data), 3 * n};
     u64 offset = 0;
-    for (const auto purpose : {rns::Purpose::kTernary, rns::Purpose::kError, rns::Purpose::kSecondError}) {
-      random.sample(chunk.stream, purpose, switcher.log_n(), first_stream + chunk.first, chunk.count,
-                    small.skip(std::exchange(offset, offset + n)));
+    for (const auto purpose :
+         {rns::Purpose::kTernary, rns::Purpose::kError, rns::Purpose::kSecondError}) {
+      random.sample(chunk.stream, purpose, switcher.log_n(), first_stream + chunk.first,
+                    chunk.count, small.skip(std::exchange(offset, offset + n)));
     }
     rns::Switch job = {.level = level, .ntt_form = scheme.ntt_form(), .out = work.out};
     if (scheme.ntt_form()) job.terms[0] = work.in[0];
@@ -165,7 +168,8 @@ void decrypt(const Call& call, const Key& key) {
       return transformed;
     };
     // For BFV, this is where the first transform will be.
-    const rns::Polys sum = bfv != nullptr ? rns::Workspace(work.chunk.workspace).take(size) : work.out;
+    const rns::Polys sum =
+        bfv != nullptr ? rns::Workspace(work.chunk.workspace).take(size) : work.out;
     rns::ConstPolys high = evaluations(polynomials - 1);
     if (polynomials == 3) {
       times_secret(batch, sum, high, s, evaluations(1));
@@ -186,7 +190,8 @@ void multiply(const Call& call, const Key* key, const mgpu_fhe_batch& b, bool re
   const u32 level = level_of(scheme, "a", call.in);
   require(!rescale || (scheme.ntt_form() && key != nullptr),
           "MGPU_FHE_RESCALE is set, but it needs CKKS and a key; see mgpu_rns_rescale.");
-  require(!rescale || level > 1, "MGPU_FHE_RESCALE is set, but a has 1 limb, which cannot be dropped.");
+  require(!rescale || level > 1,
+          "MGPU_FHE_RESCALE is set, but a has 1 limb, which cannot be dropped.");
   const Items first = ciphertexts(scheme, "a", call.in, 2, level);
   const Items second = ciphertexts(scheme, "b", b, 2, level);
   const Items out =

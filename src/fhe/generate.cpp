@@ -73,7 +73,8 @@ class KeyMaker {
     return {switcher_.plan(), stream_, switcher_.extended(switcher_.top_level()), count};
   }
 
-  // Into the first polynomial of each pair. There are fewer pairs than limbs, so the spare has room.
+  // Into the first polynomial of each pair. There are fewer pairs than limbs, so the spare has
+  // room.
   void sample_small(rns::Purpose purpose, u64 first_stream, u32 count) {
     const rns::PolysOf<rns::Small> small = {spare_.as<rns::Small>(), switcher_.words(1)};
     random_.sample(stream_, purpose, switcher_.log_n(), first_stream, count, small);
@@ -96,7 +97,8 @@ void generate_key(const Scheme& scheme, Random& random, Stream& stream, u64* wor
   scheme.check_galois_element(kind, galois_element);
   scheme.switcher().check_key_size(words, word_count, polynomials);
   require((secret == nullptr) == (kind == MGPU_KEY_SECRET), "secret is ",
-          secret == nullptr ? "NULL" : "given", ", but must be NULL for a secret key and only then.");
+          secret == nullptr ? "NULL" : "given",
+          ", but must be NULL for a secret key and only then.");
   if (secret != nullptr) secret->require_kind(scheme, MGPU_KEY_SECRET, "secret");
   refuse_capture(stream, "every launch would generate a key from the same randomness");
   {

@@ -38,7 +38,8 @@ Secret::Secret(std::shared_ptr<Context> context, const void* host, u64 bytes)
     for (u32 i = 0; i < context_->device_count(); ++i) {
       Device& device = context_->device(i);
       const StreamLease stream = device.resources().lease_stream();
-      stream->copy(copies_.emplace_back(std::make_unique<Buffer>(device, bytes))->data(), host, bytes);
+      stream->copy(copies_.emplace_back(std::make_unique<Buffer>(device, bytes))->data(), host,
+                   bytes);
       stream->drain();
     }
   } catch (...) {

@@ -34,8 +34,9 @@ Shares::Shares(Streams streams, std::vector<Items> batches)
     require(items.batch.count == out.batch.count, items.name, " has ", items.batch.count,
             " item(s), but out has ", out.batch.count, "; they must have as many.");
     checked_bytes(items.batch.count, items.words * sizeof(u64), items.name);
-    require(items.batch.count == 0 || (items.batch.host == nullptr) != (items.batch.parts == nullptr),
-            items.name, " must have either host or parts, and NULL for the other.");
+    require(
+        items.batch.count == 0 || (items.batch.host == nullptr) != (items.batch.parts == nullptr),
+        items.name, " must have either host or parts, and NULL for the other.");
     if (items.batch.host != nullptr) staged_words_ += items.words;
   }
   divide();
@@ -86,11 +87,12 @@ void Shares::check_memory() const {
                 " ends before its ", items.batch.count, " item(s) do.");
       } else {
         require_own_span(device, data, bytes(items, g), items.name);
-        require(reinterpret_cast<uintptr_t>(data) % kVectorBytes == 0, "Part ", g, " of ", items.name,
-                " is ", data, ", but must be aligned to 16 bytes.");
+        require(reinterpret_cast<uintptr_t>(data) % kVectorBytes == 0, "Part ", g, " of ",
+                items.name, " is ", data, ", but must be aligned to 16 bytes.");
       }
       for (u32 h = 0; h < streams_.size(); ++h) {
-        if (count(h) == 0 || (h == g && data == share(out, g) && items.words == out.words)) continue;
+        if (count(h) == 0 || (h == g && data == share(out, g) && items.words == out.words))
+          continue;
         require(!overlap(share(out, h), bytes(out, h), data, bytes(items, g)), "out overlaps ",
                 items.name, "; it must be the same memory with the same shape, or apart from it.");
       }

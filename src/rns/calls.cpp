@@ -18,10 +18,12 @@ class Runs {
         data_(data),
         element_bytes_(element_bytes),
         size_(size),
-        stride_(count == 1 ? 0 : stride != 0 ? stride : size),
+        stride_(count == 1    ? 0
+                : stride != 0 ? stride
+                              : size),
         count_(count) {
-    require(stride == 0 || stride >= size, name, "_stride is ", stride, ", but must be 0 or at least ",
-            size, ", the elements that it steps over.");
+    require(stride == 0 || stride >= size, name, "_stride is ", stride,
+            ", but must be 0 or at least ", size, ", the elements that it steps over.");
     check_data_pointer(name, data, element_bytes);
     const u64 gaps = checked_product(name, stride_, count - 1);
     extent_ = checked_product(name, gaps + checked_product(name, size, 1), element_bytes);
@@ -103,7 +105,7 @@ void refuse_montgomery(const Arguments& x, const char* what) {
 std::vector<u32> chosen_primes(const NttPlan& plan, const Arguments& x) {
   static_cast<void>(plan.tables(x.stream));
   const mgpu_ntt_options choice = {.limb_count = x.options.limb_count,
-                               .limb_primes = x.options.limb_primes};
+                                   .limb_primes = x.options.limb_primes};
   return Limbs(plan.domain(), 1, choice).primes();
 }
 
@@ -125,7 +127,8 @@ Formula<Word> formula_for(Operation operation, const Operands& data, u32 flags, 
   switch (operation) {
     case Operation::kAdd:
     case Operation::kSubtract:
-      formula.combination = operation == Operation::kAdd ? Combination::kAdd : Combination::kSubtract;
+      formula.combination =
+          operation == Operation::kAdd ? Combination::kAdd : Combination::kSubtract;
       formula.term = data.b.as<const Word>();
       break;
     case Operation::kNegate:
@@ -245,15 +248,17 @@ Converter::Converter(const Context& context, Words to, Words from)
 
 void Converter::convert(const Arguments& arguments, u64 length) const {
   const mgpu_rns_options& options = arguments.options;
-  require(options.flags == 0 && options.limb_count == 0 && options.limb_primes == nullptr,
-          "options has flags or a choice of limbs, but a conversion takes only strides: it works on "
-          "plain coefficients under the converter's primes.");
+  require(
+      options.flags == 0 && options.limb_count == 0 && options.limb_primes == nullptr,
+      "options has flags or a choice of limbs, but a conversion takes only strides: it works on "
+      "plain coefficients under the converter's primes.");
   if (arguments.batch == 0 || length == 0) return;
   const Operands data(arguments, sizeof(u64), checked_product("out", to_count_, length),
                       checked_product("a", from_count_, length), false);
   data.out.require_apart(data.a);
-  conversion_.run(arguments.stream, table_, {.out = data.out.as<u64>(), .in = data.a.as<const u64>()},
-                  length, arguments.batch);
+  conversion_.run(arguments.stream, table_,
+                  {.out = data.out.as<u64>(), .in = data.a.as<const u64>()}, length,
+                  arguments.batch);
 }
 
 }  // namespace mgpu::rns

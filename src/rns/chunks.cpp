@@ -50,7 +50,9 @@ void Chunks::run_from(u64 first_chunk, u64 step, const Body& body) const {
     const u64 lane = chunk % lanes();
     const u64 count = std::min(items_, count_ - chunk * items_);
     u64* memory = scratch_.as<u64>() + lane * items_ * words_per_item_;
-    body({side_ && lane == 1 ? **side_ : stream_, chunk * items_, count,
+    body({side_ && lane == 1 ? **side_ : stream_,
+          chunk * items_,
+          count,
           {memory, count, words_per_item_}});
   }
 }

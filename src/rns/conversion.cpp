@@ -72,7 +72,8 @@ Recipe::Recipe(Words from, Words to) {
     sources.push_back({q, invert_mod(others, q)});
   }
   for (const u64 q : to) {
-    targets.push_back({.q = q, .row = cofactors_mod(from, q), .per_overflow = product_mod(from, q)});
+    targets.push_back(
+        {.q = q, .row = cofactors_mod(from, q), .per_overflow = product_mod(from, q)});
   }
 }
 
@@ -88,7 +89,8 @@ void Recipe::centre() {
 }
 
 void Recipe::scale_input(const std::function<u64(u64)>& factor) {
-  for (From& source : sources) source.scale = multiply_mod(source.scale, factor(source.q), source.q);
+  for (From& source : sources)
+    source.scale = multiply_mod(source.scale, factor(source.q), source.q);
 }
 
 void Recipe::scale_output(const std::function<u64(u64)>& factor) {

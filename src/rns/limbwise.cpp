@@ -148,7 +148,10 @@ void rescale(const Batch& batch, Polys out, ConstPolys a, bool ntt_form) {
     divide(rest, p, {.log_n = log_n, .out = correction, .last = remainder});
     forward(rest, correction, correction);
     divide(rest, p,
-           {.log_n = log_n, .out = out.from(chunk.first), .a = a.from(chunk.first), .term = correction});
+           {.log_n = log_n,
+            .out = out.from(chunk.first),
+            .a = a.from(chunk.first),
+            .term = correction});
   });
 }
 

@@ -13,8 +13,7 @@ Polys halves(Polys pairs) { return {pairs.data, pairs.stride / 2}; }
 u64 Switcher::finish_words(u32 level) const { return 2 * words(level + special_count()); }
 
 u64 Switcher::switch_words(u32 level, bool ntt_form) const {
-  return words(at(level).raised_primes.size() + (ntt_form ? 0 : level)) +
-         finish_words(level);
+  return words(at(level).raised_primes.size() + (ntt_form ? 0 : level)) + finish_words(level);
 }
 
 u64 Switcher::mask_words(u32 level) const {

@@ -40,13 +40,19 @@ class Switcher {
   [[nodiscard]] u32 digit_size() const { return digit_size_; }
   [[nodiscard]] u32 digits(u32 level) const { return divide_up(level, digit_size_); }
   [[nodiscard]] u64 words(u64 limbs) const { return limbs << log_n(); }
-  [[nodiscard]] u64 key_words(u64 polynomials) const { return words(polynomials * moduli().size()); }
+  [[nodiscard]] u64 key_words(u64 polynomials) const {
+    return words(polynomials * moduli().size());
+  }
 
   // A level's primes, without and with the special ones.
-  [[nodiscard]] std::span<const u32> ordinary(u32 level) const { return extended(level).first(level); }
+  [[nodiscard]] std::span<const u32> ordinary(u32 level) const {
+    return extended(level).first(level);
+  }
   [[nodiscard]] std::span<const u32> extended(u32 level) const { return at(level).primes; }
   [[nodiscard]] const Resident& table() const { return table_; }
-  [[nodiscard]] const Prime* primes_on(const Stream& stream) const { return table_.on<Prime>(stream); }
+  [[nodiscard]] const Prime* primes_on(const Stream& stream) const {
+    return table_.on<Prime>(stream);
+  }
 
   // `limb_count`, or the top level for 0. Refuses one that is too high.
   [[nodiscard]] u32 checked_level(u32 limb_count, const char* name) const;

@@ -70,7 +70,8 @@ Switcher::Switcher(const NttPlan& plan, u32 special_count, u32 digit_size) : pla
 
   over_special_.assign(moduli().size(), 1);
   for (u32 i = 0; i < top_level_; ++i) {
-    over_special_[i] = invert_mod(product_mod(moduli().last(special_count), moduli()[i]), moduli()[i]);
+    over_special_[i] =
+        invert_mod(product_mod(moduli().last(special_count), moduli()[i]), moduli()[i]);
   }
   TableBuilder table;
   table.append(describe_primes(moduli(), over_special_));

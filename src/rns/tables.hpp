@@ -38,7 +38,8 @@ class TableBuilder {
     const size_t offset = words_.size();
     const size_t bytes = array.size() * sizeof(T);
     words_.resize(offset + divide_up(bytes, kVectorBytes) * Pair::kWords);
-    if (bytes != 0) std::memcpy(words_.data() + offset, static_cast<const void*>(array.data()), bytes);
+    if (bytes != 0)
+      std::memcpy(words_.data() + offset, static_cast<const void*>(array.data()), bytes);
     return static_cast<u32>(offset);
   }
 

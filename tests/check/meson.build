@@ -7,6 +7,8 @@ checker_library = static_library(
   'sharded.cpp',
   'ntt.cpp',
   'polymul.cpp',
+  'rns.cpp',
+  'bfv.cpp',
   include_directories: private_include,
   override_options: {'optimization': '1'},
 )

@@ -11,6 +11,7 @@
 #include "backend/cpu/cpu_stream.hpp"
 #include "backend/cpu/cross.hpp"
 #include "backend/cpu/ntt_kernels.hpp"
+#include "backend/cpu/rns_kernels.hpp"
 
 namespace mgpu::cpu {
 namespace {

@@ -1,9 +1,10 @@
 // Runs the RNS kernels' threads in loops.
-#include "backend/rns_kernels.hpp"
+#include "backend/cpu/rns_kernels.hpp"
 
 #include <algorithm>
 
 #include "backend/cpu/cpu_stream.hpp"
+#include "backend/rns_kernels.hpp"
 
 namespace mgpu::cpu {
 namespace {

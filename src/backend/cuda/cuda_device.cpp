@@ -13,6 +13,7 @@
 #include "backend/cuda/ntt_kernels.hpp"
 #include "backend/cuda/nvlink.hpp"
 #include "backend/cuda/open.hpp"
+#include "backend/cuda/rns_kernels.hpp"
 
 namespace mgpu::cuda {
 namespace {
@@ -79,6 +80,7 @@ CudaDevice::CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
       nvlinks_(std::move(nvlinks)) {
   set_cross(make_cross_kernels());
   set_ntt(make_ntt_kernels(properties()));
+  set_rns(make_rns_kernels());
   const RelaxedGuard guard(gpu_);
   void* anchor = nullptr;
   check(cudaMalloc(&anchor, 1), "allocate on a GPU");

@@ -1,6 +1,7 @@
 // Launches of the RNS kernels, whose bodies are in backend/rns.
 #include "backend/cuda/cuda_stream.hpp"
-#include "backend/cuda/early_start.cuh"
+#include "backend/cuda/rns_kernels.hpp"
+#include "backend/cuda/tile_kernel.cuh"
 #include "backend/rns_kernels.hpp"
 #include "math/error.hpp"
 
@@ -48,11 +49,12 @@ void launch_rns(CudaStream& stream, const void* entry, const rns::Grid& grid, u3
   const DeviceProperties& card = stream.properties();
   cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization};
   early.val.programmaticStreamSerializationAllowed = 1;
-  const cudaLaunchConfig_t config = {.gridDim = {static_cast<u32>(blocks), grid.rows},
-                                     .blockDim = {block_threads},
-                                     .stream = stream.handle(),
-                                     .attrs = &early,
-                                     .numAttrs = card.compute_capability >= 90 && !card.portable ? 1U : 0U};
+  const cudaLaunchConfig_t config = {
+      .gridDim = {static_cast<u32>(blocks), grid.rows},
+      .blockDim = {block_threads},
+      .stream = stream.handle(),
+      .attrs = &early,
+      .numAttrs = card.compute_capability >= 90 && !card.portable ? 1U : 0U};
   check(cudaLaunchKernelExC(&config, entry, const_cast<void**>(&arguments)),
         "launch an RNS kernel");
 }

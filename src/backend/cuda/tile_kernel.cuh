@@ -3,11 +3,19 @@
 
 #include <mgpu/carver.hpp>
 
-#include "backend/cuda/early_start.cuh"
 #include "backend/tiles/chain.hpp"
 #include "backend/tiles/programs.hpp"
 
 namespace mgpu::cuda {
+
+// On Hopper a kernel may start while the one before it drains. It must wait here before it touches
+// data, and it lets the next one start in turn.
+__device__ __forceinline__ void follow_previous_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+  cudaGridDependencySynchronize();
+#endif
+}
 
 __device__ __forceinline__ char* tile_memory() {
   return Carver::dynamic_shared().take<char>(0, kVectorBytes);

@@ -4,6 +4,8 @@
 // what another writes, so a GPU runs them at once and the CPU in a loop.
 #pragma once
 
+#include <concepts>
+
 #include "math/bits.hpp"
 #include "math/memory.hpp"
 #include "math/montgomery.hpp"
@@ -27,10 +29,9 @@ struct PolysOf {
   [[nodiscard]] PolysOf from(u64 polynomial) const { return skip(polynomial * stride); }
   // The same polynomials, from `words` into each.
   [[nodiscard]] PolysOf skip(u64 words) const { return {*this ? data + words : nullptr, stride}; }
-  // NOLINTNEXTLINE(*-explicit-*)
-  operator PolysOf<const Word>() const
-    requires(!std::is_const_v<Word>)
-  {
+
+  template <std::same_as<const Word> Constant>
+  operator PolysOf<Constant>() const {  // NOLINT(*-explicit-*)
     return {data, stride};
   }
 };
@@ -68,7 +69,9 @@ struct LimbMap {
   u32 ordinary;
   u32 skipped;
 
-  [[nodiscard]] MGPU_HD u32 prime(u32 limb) const { return limb < ordinary ? limb : limb + skipped; }
+  [[nodiscard]] MGPU_HD u32 prime(u32 limb) const {
+    return limb < ordinary ? limb : limb + skipped;
+  }
 };
 
 // A sum of products that stays below 2^128, from 32-bit digits as a GPU computes it: four wide

@@ -40,8 +40,8 @@ struct AddPlaintext {
   }
 };
 
-// out = round(t * x / Q) mod t. x / Q is the fractional part of the sum of y_i / q_i, with y_i as in
-// a base conversion; it is taken to 128 bits, and errs by less than 2^-127 for each limb.
+// out = round(t * x / Q) mod t. x / Q is the fractional part of the sum of y_i / q_i, with y_i as
+// in a base conversion; it is taken to 128 bits, and errs by less than 2^-127 for each limb.
 struct RoundToPlaintext {
   Grid grid;
   u32 log_n;

@@ -47,7 +47,8 @@ struct SampleSmall {
     MGPU_UNROLL
     for (u32 i = 0; i < ChaChaBlock::kDraws; ++i) {
       if (i >= pow2(log_n)) break;
-      to[i] = purpose == Purpose::kTernary ? ternary_from(block.draw(i)) : error_from(block.draw(i));
+      to[i] =
+          purpose == Purpose::kTernary ? ternary_from(block.draw(i)) : error_from(block.draw(i));
     }
   }
 };

@@ -1,0 +1,142 @@
+#include "tests/fhe/party.hpp"
+
+namespace mgpu::test {
+
+HostBatch::HostBatch(model::Residues given, u32 polynomials, u32 limbs, u64 n)
+    : words(std::move(given)),
+      batch_{sizeof batch_, polynomials, limbs, 0, words.size() / (n * polynomials * limbs)} {}
+
+mgpu_fhe_batch* HostBatch::operator->() const {
+  batch_.host = words.data();
+  return &batch_;
+}
+
+DeviceBatch::DeviceBatch(const TestContext& context, const HostBatch& host, std::vector<u64> counts)
+    : counts_(std::move(counts)), batch_(*host.operator->()) {
+  for (u32 g = 0; g < counts_.size(); ++g) {
+    const u64 size = host.words.size() / host->count * counts_[g];
+    parts_.push_back(arrays_.emplace_back(context.stream(g), size).get());
+  }
+  batch_.host = nullptr;
+  batch_.parts = parts_.data();
+  batch_.counts = counts_.data();
+  upload(host.words);
+}
+
+void DeviceBatch::upload(const model::Residues& words) const {
+  const u64* next = words.data();
+  for (const DeviceArray<u64>& array : arrays_) {
+    array.upload({next, next + array.size()});
+    next += array.size();
+  }
+}
+
+model::Residues DeviceBatch::download() const {
+  model::Residues words;
+  for (const DeviceArray<u64>& array : arrays_) {
+    const model::Residues part = array.download();
+    words.insert(words.end(), part.begin(), part.end());
+  }
+  return words;
+}
+
+Party::Party(const TestContext& context, const FheShape& shape, std::uint8_t seed)
+    : stream(context.stream(context.device_count() - 1)),
+      t(shape.plain_modulus),
+      top_level(shape.widths.size() - shape.special_count),
+      ring(context, shape.log_n, shape.widths) {
+  const mgpu_fhe_config config = {.struct_size = sizeof config,
+                                  .scheme = t != 0 ? u32{MGPU_SCHEME_BFV} : u32{MGPU_SCHEME_CKKS},
+                                  .flags = MGPU_FHE_INSECURE,
+                                  .special_count = shape.special_count,
+                                  .digit_size = shape.digit_size,
+                                  .plain_modulus = t};
+  must(mgpu_fhe_create(ring.plan(), &config, fhe.out()));
+  const std::uint8_t bytes[32] = {seed};
+  must(mgpu_random_create(context, bytes, random.out()));
+  u32 kind = MGPU_KEY_SECRET;
+  for (Key* key : {&secret_key, &public_key, &relinearization_key, &galois_key}) {
+    key->words = generate(kind, random);
+    must(mgpu_fhe_key_create(fhe, key->words.data(), key->words.size(), kind,
+                             kind == MGPU_KEY_GALOIS ? kGaloisElement : 0, key->handle.out()));
+    ++kind;
+  }
+}
+
+model::Residues Party::generate(u32 kind, mgpu_random* generator) const {
+  u64 size = 0;
+  must(mgpu_fhe_key_size(fhe, &size, kind));
+  model::Residues words(size);
+  const mgpu_fhe_key* under = nullptr;
+  if (kind != MGPU_KEY_SECRET) under = secret_key;
+  must(mgpu_fhe_generate_key(fhe, generator, stream, words.data(), size, kind,
+                             kind == MGPU_KEY_GALOIS ? kGaloisElement : 0, under));
+  return words;
+}
+
+HostBatch Party::blank(u64 count, u32 polynomials, u32 limbs) const {
+  return {model::Residues(count * polynomials * limbs * ring.n()), polynomials, limbs, ring.n()};
+}
+
+HostBatch Party::drawn(u64 count, u32 polynomials, u32 limbs, u64 seed) const {
+  return {model::draw(ring.primes().first(limbs), ring.n(), count * polynomials, seed), polynomials,
+          limbs, ring.n()};
+}
+
+HostBatch Party::plaintexts(u64 count, u32 level, u64 seed) const {
+  if (t == 0) return drawn(count, 1, level, seed);
+  return {model::draw({&t, 1}, ring.n(), count, seed), 1, 1, ring.n()};
+}
+
+HostBatch Party::encrypt(const HostBatch& plaintexts, u32 level) const {
+  HostBatch out = blank(plaintexts->count, 2, level);
+  must(mgpu_fhe_encrypt(fhe, public_key, random, nullptr, out, plaintexts));
+  return out;
+}
+
+HostBatch Party::decrypt(const HostBatch& in) const {
+  HostBatch out = blank(in->count, 1, t != 0 ? 1 : in->limb_count);
+  must(mgpu_fhe_decrypt(fhe, secret_key, nullptr, out, in));
+  return out;
+}
+
+HostBatch Party::multiply(const HostBatch& a, const HostBatch& b, const mgpu_fhe_key* key,
+                          u32 flags) const {
+  HostBatch out = blank(a->count, key != nullptr ? 2 : 3, a->limb_count - (flags != 0 ? 1 : 0));
+  must(mgpu_fhe_multiply(fhe, key, nullptr, out, a, b, flags));
+  return out;
+}
+
+HostBatch Party::relinearize(const HostBatch& in) const {
+  HostBatch out = blank(in->count, 2, in->limb_count);
+  must(mgpu_fhe_relinearize(fhe, relinearization_key, nullptr, out, in));
+  return out;
+}
+
+HostBatch Party::rotate(const HostBatch& in) const {
+  HostBatch out = blank(in->count, 2, in->limb_count);
+  must(mgpu_fhe_rotate(fhe, galois_key, nullptr, out, in));
+  return out;
+}
+
+std::vector<model::Poly> Party::read(const HostBatch& batch) const {
+  return ring.read(batch.words, batch->limb_count, t == 0);
+}
+
+model::Poly Party::secret() const {
+  return ring.read(secret_key.words, ring.primes().size(), true)[0];
+}
+
+std::vector<model::Poly> Party::phases(const HostBatch& ciphertexts) const {
+  const model::Poly s = secret();
+  const std::vector<model::Poly> polys = read(ciphertexts);
+  std::vector<model::Poly> all;
+  for (size_t first = 0; first < polys.size(); first += ciphertexts->polynomials) {
+    model::Poly sum(ring.n());
+    for (size_t i = ciphertexts->polynomials; i-- > 0;) sum = s * sum + polys[first + i];
+    all.push_back(model::centred(sum, ring.primes().first(ciphertexts->limb_count)));
+  }
+  return all;
+}
+
+}  // namespace mgpu::test
