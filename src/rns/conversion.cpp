@@ -22,44 +22,54 @@ std::vector<u64> cofactors_mod(Words factors, u64 q) {
   return cofactors;
 }
 
-// The fewest groups that keep the kernel's bound, made as even as possible.
+// The fewest groups that keep the kernel's bounds, made as even as possible.
 u32 group_width(std::span<const Recipe> recipes, bool overflows) {
   u64 count = 1;
   u64 limit = Convert::kMaxWidth;
   const u64 room = ~u64{0} - (overflows ? pow2(32) : 0);
   for (const Recipe& recipe : recipes) {
     count = std::max<u64>(count, recipe.sources.size());
-    for (const Recipe::From& source : recipe.sources) limit = std::min(limit, room / source.q);
+    const u64 largest = std::ranges::max(recipe.sources, {}, &Recipe::From::q).q;
+    limit = std::min(limit, room / largest);
+    for (const Recipe::To& target : recipe.targets) {
+      if (target.q > ~largest) limit = 1;
+    }
   }
   return static_cast<u32>(divide_up(count, divide_up(count, limit)));
 }
 
-Conversion append_recipe(TableBuilder& table, const Recipe& recipe, u32 width) {
-  const auto source_count = static_cast<u32>(recipe.sources.size());
-  const auto target_count = static_cast<u32>(recipe.targets.size());
-  const auto groups = static_cast<u32>(divide_up(source_count, width));
-  const u64 pitch = width + width % 2;
+void append_target(TableBuilder& table, const Recipe::To& to, u64 first_source, u32 width) {
+  const Field field(to.q);
+  std::vector<u64> row(width);
+  u128 start = first_source == 0 ? field.to_form(to.constant) : 0;
+  for (u64 i = 0; i < width && first_source + i < to.row.size(); ++i) {
+    row[i] = field.to_form(to.row[first_source + i]);
+    if (i % 2 == 1) start -= u128{row[i - 1]} * row[i];
+  }
+  table.append(std::vector<Target>{
+      {start, field, field.to_form(to.per_own), field.to_form(to.per_overflow), 0}});
+  table.append(row);
+}
 
+Conversion append_recipe(TableBuilder& table, const Recipe& recipe, u32 width) {
+  const auto groups = static_cast<u32>(divide_up(recipe.sources.size(), width));
   std::vector<Source> sources;
   for (const Recipe::From& from : recipe.sources) {
     const Field field(from.q);
-    sources.push_back({field, field.to_form(from.scale), from.offset, from.weight});
+    sources.push_back({field, field.to_form(from.scale), field.to_form(from.offset), from.weight});
   }
   sources.resize(u64{groups} * width, {sources.back().field, 0, 0, 0});
-
-  std::vector<Target> targets;
-  std::vector<u64> matrix(pitch * groups * target_count);
-  for (const Recipe::To& to : recipe.targets) {
-    const Field field(to.q);
-    for (u64 i = 0; i < source_count; ++i) {
-      const u64 row = i / width * target_count + targets.size();
-      matrix[row * pitch + i % width] = field.to_form(to.row[i]);
-    }
-    targets.push_back({field, field.to_form(to.constant), field.to_form(to.per_own),
-                       field.to_form(to.per_overflow)});
+  const Conversion conversion = {.first_source = recipe.first_source,
+                                 .first_target = recipe.first_target,
+                                 .source_count = static_cast<u32>(recipe.sources.size()),
+                                 .target_count = static_cast<u32>(recipe.targets.size()),
+                                 .groups = groups,
+                                 .sources = table.append(sources),
+                                 .targets = static_cast<u32>(table.words().size())};
+  for (u64 group = 0; group < groups; ++group) {
+    for (const Recipe::To& to : recipe.targets) append_target(table, to, group * width, width);
   }
-  return {recipe.first_source,   recipe.first_target,   source_count,        target_count, groups,
-          table.append(sources), table.append(targets), table.append(matrix)};
+  return conversion;
 }
 
 }  // namespace

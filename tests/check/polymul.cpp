@@ -33,6 +33,12 @@ void check_product(Checker& checker, const Row& row) {
       for (u64 i = 0; i < values.size(); ++i) values[i] = u128{values[i]} * factors[i] % q;
       row.expect(sharded.transform(true, values), size + ", by distributed transforms");
     }
+
+    plan.forward(stream, a.data(), a.data());
+    plan.forward(stream, b.data(), b.data());
+    ensure(mgpu_rns_multiply(plan, stream, a.data(), a.data(), b.data(), 1, nullptr));
+    plan.inverse(stream, a.data(), a.data());
+    row.expect(a.download(), size + ", by a pointwise product");
   }
 }
 

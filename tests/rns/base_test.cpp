@@ -36,15 +36,15 @@ model::Poly switched(const SwitchingShape& shape, model::Primes primes,
 
 TEST_CASE("A GPU's sum of products carries as 128-bit integers do", "[rns]") {
   for (u64 seed = 0; seed < 200; ++seed) {
-    rns::SumByHalves sum(~seed);
-    u128 expected = ~seed;
+    rns::SumByHalves sum(~u128{seed});
+    u128 expected = ~u128{seed};
     for (u64 i = 0; i < 64; ++i) {
       const u64 a = seed % 2 == 0 ? ~u64{0} - seed * i : check::splitmix64(seed, i);
-      const u64 b = (seed % 4 == 0 ? ~u64{0} : check::splitmix64(~seed, i)) >> 6;
+      const u64 b = seed % 4 == 0 ? ~u64{0} : check::splitmix64(~seed, i);
       sum.add(a, b);
       expected += u128{a} * b;
     }
-    REQUIRE((u128{sum.total().hi} << 64 | sum.total().lo) == expected);
+    REQUIRE((sum.total() == expected));
   }
 }
 
@@ -52,7 +52,8 @@ TEST_CASE("Base conversion gives the fast sum", "[rns]") {
   const TestContext context(each_backend(), 2);
   std::vector<Widths> bases = {{64, 63, 64}, {20, 61, 33, 50}, Widths(9, 61), Widths(33, 60)};
   for (u32 count = 1; count <= 17; ++count) bases.emplace_back(count, 60);
-  const std::vector<u64> to = model::primes_of({64, 61, 60, 13}, 0);
+  // A target of 64 bits leaves no room to add a source to it.
+  const std::vector<u64> to = model::primes_of({GENERATE(63U, 64U), 61, 60, 13}, 0);
   for (const Widths& widths : bases) {
     CAPTURE(widths);
     const std::vector<u64> from = model::primes_of(widths, 0);

@@ -74,11 +74,13 @@ struct LimbMap {
   }
 };
 
-// A sum of products that stays below 2^128, from 32-bit digits as a GPU computes it: four wide
+// A sum of products modulo 2^128, from 32-bit digits as a GPU computes it: four wide
 // multiplications for each term. Those that start at an odd digit are summed apart.
 class SumByHalves {
  public:
-  MGPU_HD explicit SumByHalves(u64 start = 0) : even_{low(start), high(start), 0, 0} {}
+  MGPU_HD explicit SumByHalves(u128 start = 0)
+      : even_{static_cast<u32>(start), static_cast<u32>(start >> 32), static_cast<u32>(start >> 64),
+              static_cast<u32>(start >> 96)} {}
 
   MGPU_HD void add(u64 a, u64 b) {
     AddChain chain;
@@ -88,11 +90,11 @@ class SumByHalves {
     add_odd(high(a), low(b));
   }
 
-  [[nodiscard]] MGPU_HD Product128 total() const {
+  [[nodiscard]] MGPU_HD u128 total() const {
     AddChain chain;
     const u32 second = chain.add(even_[1], odd_[0]);
     const u32 third = chain.add(even_[2], odd_[1]);
-    return {join(even_[0], second), join(third, chain.add(even_[3], odd_[2]))};
+    return u128{join(third, chain.add(even_[3], odd_[2]))} << 64 | join(even_[0], second);
   }
 
  private:
@@ -111,11 +113,9 @@ using ProductSum = SumByHalves;
 #else
 class ProductSum {
  public:
-  MGPU_HD explicit ProductSum(u64 start = 0) : sum_(start) {}
+  MGPU_HD explicit ProductSum(u128 start = 0) : sum_(start) {}
   MGPU_HD void add(u64 a, u64 b) { sum_ += u128{a} * b; }
-  [[nodiscard]] MGPU_HD Product128 total() const {
-    return {static_cast<u64>(sum_), static_cast<u64>(sum_ >> 64)};
-  }
+  [[nodiscard]] MGPU_HD u128 total() const { return sum_; }
 
  private:
   u128 sum_;
@@ -124,8 +124,8 @@ class ProductSum {
 
 // The sum over R. It is canonical if the sum is below q * R, and else some word of that residue.
 MGPU_HD u64 reduce(const Field& field, const ProductSum& sum) {
-  const Product128 total = sum.total();
-  return field.reduce(total.lo, total.hi);
+  const u128 total = sum.total();
+  return field.reduce(static_cast<u64>(total), static_cast<u64>(total >> 64));
 }
 
 }  // namespace mgpu::rns
