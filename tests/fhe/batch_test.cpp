@@ -96,6 +96,48 @@ TEST_CASE("Memory does not grow with the batch, and yields to a cap", "[fhe]") {
   CHECK((run(count, peak / 3).second == words));
 }
 
+TEST_CASE("Short memory changes no ciphertext, and none at all writes nothing", "[fhe]") {
+  const FheShape shape = {7, {40, 40, 41}, 1, GENERATE(u64{0}, u64{257})};
+  const TestContext roomy(Backend::kCpu);
+  const Party expected(roomy, shape);
+  const HostBatch x = expected.plaintexts(25, 2, 1);
+
+  constexpr u64 kCap = 1 << 20;
+  const TestContext context(each_backend(), 2, {.memory_cap = kCap, .simulation = delays(4, 50)});
+  const Party party(context, shape);
+  const DeviceArray<unsigned char> ballast(context.stream(1),
+                                           kCap - context.counters(1).bytes_held - (64 << 10));
+  const HostBatch ciphertexts = party.encrypt(x, 2);
+  CHECK((ciphertexts.words == expected.encrypt(x, 2).words));
+
+  const DeviceArray<unsigned char> rest(context.stream(1), 63 << 10);
+  const HostBatch out = party.blank(25, 2, 2);
+  CHECK_FAILS(MGPU_ERROR_OUT_OF_MEMORY, "memory_cap",
+              mgpu_fhe_rotate(party.fhe, party.galois_key, nullptr, out, ciphertexts));
+  CHECK(std::ranges::max(out.words) == 0);
+}
+
+TEST_CASE("A device that fails at any step gives an error, and leaks nothing", "[fhe]") {
+  const auto simulation = delays(5, 0);
+  const TestContext context(Backend::kCpu, 2, {.simulation = simulation});
+  const Party party(context, {2, {40, 40, 41}, 1, 17});
+  const HostBatch a = party.drawn(2, 2, 2, 1);
+  const HostBatch square = party.multiply(a, a, party.relinearization_key);
+  const u64 held = context.counters().bytes_held;
+  u64 failures = 0;
+  for (u64 step = 1; simulation->calls >= simulation->failing_call; ++step) {
+    const HostBatch out = party.blank(2, 2, 2);
+    simulation->failing_call = simulation->calls + step;
+    const mgpu_status status =
+        mgpu_fhe_multiply(party.fhe, party.relinearization_key, nullptr, out, a, a, 0);
+    failures += status != MGPU_SUCCESS ? 1 : 0;
+    REQUIRE((status == MGPU_ERROR_DEVICE || out.words == square.words));
+    REQUIRE(context.counters().bytes_held == held);
+  }
+  simulation->failing_call = 0;
+  CHECK(failures > 20);
+}
+
 TEST_CASE("Threads share a scheme, its keys and its generator", "[fhe]") {
   const TestContext context(each_backend(), 2);
   const Party party(context, {5, {40, 40, 41}, 1, 257});

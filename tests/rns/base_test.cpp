@@ -163,6 +163,40 @@ TEST_CASE("Key switching equals its definition over the integers", "[rns]") {
   CHECK(b.download() == ring.write(sums, shape.level, ntt_form));
 }
 
+TEST_CASE("A batch of many chunks gives what its polynomials give alone", "[rns]") {
+  const TestContext context(each_backend(), 1,
+                            {.memory_cap = 1 << 20, .simulation = delays(3, 50)});
+  const model::Ring ring(context, 8, {50, 40, 60});
+  const model::Residues words = model::draw(ring.primes(), ring.n(), 4, 1);
+  OwnedSwitchingKey key;
+  REQUIRE_OK(mgpu_rns_key_create(ring.plan(), words.data(), words.size(), 1, 1, key.out()));
+  const bool switches = GENERATE(false, true);
+  constexpr u64 kBatch = 37;
+  const u64 size = 2 * ring.n();
+  mgpu_stream* stream = context.stream();
+  const DeviceArray<u64> a(stream, model::draw(ring.primes().first(2), ring.n(), kBatch, 2));
+  const model::Residues terms = model::draw(ring.primes().first(2), ring.n(), 2 * kBatch, 3);
+  const DeviceArray<u64> out(stream, terms);
+  // This leaves a workspace room for only a few polynomials.
+  const DeviceArray<unsigned char> ballast(stream,
+                                           (1 << 20) - context.counters().bytes_held - (64 << 10));
+  const mgpu_rns_options options = {.struct_size = sizeof options,
+                                    .flags = MGPU_RNS_NTT_FORM,
+                                    .limb_count = 2,
+                                    .out_stride = 2 * size};
+  const auto call = [&](u64 first, u64 count) {
+    u64* to = out.get() + 2 * first * size;
+    const u64* from = a.get() + first * size;
+    must(switches ? mgpu_rns_switch_key(key, stream, to, from, to, count, &options)
+                  : mgpu_rns_rescale(ring.plan(), stream, to, from, count, &options));
+  };
+  for (u64 i = 0; i < kBatch; ++i) call(i, 1);
+  const model::Residues expected = out.download();
+  out.upload(terms);
+  call(0, kBatch);
+  CHECK((out.download() == expected));
+}
+
 TEST_CASE("Converters and switching keys refuse bad arguments", "[rns]") {
   const TestContext context(each_backend());
   mgpu_stream* stream = context.stream();
