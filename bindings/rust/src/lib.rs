@@ -27,11 +27,13 @@ mod context;
 mod distributed;
 mod error;
 mod event;
+pub mod fhe;
 mod graph;
 mod handle;
 mod host_buffer;
 mod ordering;
 mod plan;
+pub mod rns;
 mod stream;
 mod transform;
 

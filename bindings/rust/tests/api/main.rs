@@ -2,6 +2,8 @@
 
 mod collective;
 mod distributed;
+mod fhe;
+mod rns;
 mod runtime;
 mod support;
 mod transform;
