@@ -29,9 +29,10 @@ test_go_client() {
   ar rc "$scratch/libcudart.a"
   cd "$scratch/client"
   export CGO_LDFLAGS="-L$prefix/lib -L$scratch"
-  go vet -tags accel ./...
-  for devices in auto cpu,cpu,cpu; do
-    MGPU_DEVICES=${MGPU_DEVICES:-$devices} go test -tags accel -count=1 ./fhe
+  go test -tags accel -c -o client.test ./fhe
+  for devices in ${MGPU_DEVICES:+"$MGPU_DEVICES"} auto cpu,cpu,cpu; do
+    echo -n "The Go client on $devices: "
+    MGPU_DEVICES=$devices ./client.test
   done
 }
 
@@ -39,6 +40,8 @@ if [[ ${1:-} == --lint ]]; then
   lint
   exit
 fi
+compile tests/mgpu-owners-test
+"$build_dir/tests/mgpu-owners-test"
 (cd "$root/bindings/go" && go test -race -count=1 .)
 (cd "$root/bindings/rust" && run_cargo test)
 run_examples "$root" "$scratch"

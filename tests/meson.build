@@ -73,3 +73,6 @@ if catch2.found()
   fake_nvml = shared_library('fake_nvml', 'runtime/fake_nvml.c')
   test('tests', tests, depends: [library, fake_nvml], timeout: 1200)
 endif
+
+owners = executable('mgpu-owners-test', 'owners.cpp', dependencies: program_dep, build_rpath: '$ORIGIN')
+test('owners', owners)

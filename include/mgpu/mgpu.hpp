@@ -57,6 +57,11 @@ class Owner {
   operator Handle*() const { return get(); }
 
  protected:
+  // Saturates, so that the library refuses what does not fit.
+  static uint32_t count(const auto& range) {
+    return range.size() < UINT32_MAX ? static_cast<uint32_t>(range.size()) : UINT32_MAX;
+  }
+
   std::shared_ptr<Handle> handle_;
 };
 
@@ -146,11 +151,6 @@ class Graph : public Owner<mgpu_graph> {
 
   void launch(const std::vector<mgpu_stream*>& streams) const {
     ensure(mgpu_graph_launch(get(), streams.data(), count(streams)));
-  }
-
- private:
-  static uint32_t count(const std::vector<mgpu_stream*>& streams) {
-    return static_cast<uint32_t>(streams.size());
   }
 };
 
@@ -254,6 +254,89 @@ class NttPlan : public Owner<mgpu_ntt_plan> {
     options = sized(options);
     ensure(mgpu_ntt_multiply(get(), stream, out, a, b, batch, &options));
   }
+};
+
+class DistPlan : public Owner<mgpu_dist_plan> {
+ public:
+  DistPlan(mgpu_context* context, mgpu_ntt_config config, mgpu_distribution distribution = {})
+      : Owner(
+            [&](auto out) {
+              config = sized(config);
+              distribution = sized(distribution);
+              return mgpu_dist_plan_create(context, &config, &distribution, out);
+            },
+            mgpu_dist_plan_destroy) {}
+
+  [[nodiscard]] mgpu_shard shard(uint32_t member) const {
+    auto shard = sized<mgpu_shard>();
+    ensure(mgpu_dist_plan_get_shard(get(), &shard, member));
+    return shard;
+  }
+};
+
+class RnsConverter : public Owner<mgpu_rns_converter> {
+ public:
+  RnsConverter(mgpu_context* context, std::span<const uint64_t> to, std::span<const uint64_t> from)
+      : Owner(
+            [&](auto out) {
+              return mgpu_rns_converter_create(context, to.data(), count(to), from.data(),
+                                               count(from), out);
+            },
+            mgpu_rns_converter_destroy) {}
+};
+
+class RnsKey : public Owner<mgpu_rns_key> {
+ public:
+  RnsKey(const mgpu_ntt_plan* plan, std::span<const uint64_t> words, uint32_t special_count = 1,
+         uint32_t digit_size = 1)
+      : Owner(
+            [&](auto out) {
+              return mgpu_rns_key_create(plan, words.data(), words.size(), special_count,
+                                         digit_size, out);
+            },
+            mgpu_rns_key_destroy) {}
+};
+
+class Random : public Owner<mgpu_random> {
+ public:
+  explicit Random(mgpu_context* context, const uint8_t* seed = nullptr)
+      : Owner([&](auto out) { return mgpu_random_create(context, seed, out); },
+              mgpu_random_destroy) {}
+};
+
+class Fhe : public Owner<mgpu_fhe> {
+ public:
+  Fhe(const mgpu_ntt_plan* plan, mgpu_fhe_config config)
+      : Owner(
+            [&](auto out) {
+              config = sized(config);
+              return mgpu_fhe_create(plan, &config, out);
+            },
+            mgpu_fhe_destroy) {}
+
+  [[nodiscard]] std::vector<uint64_t> generate_key(mgpu_stream* stream, uint32_t kind,
+                                                   const mgpu_fhe_key* secret = nullptr,
+                                                   uint64_t galois_element = 0,
+                                                   mgpu_random* random = nullptr) const {
+    uint64_t size = 0;
+    ensure(mgpu_fhe_key_size(get(), &size, kind));
+    std::vector<uint64_t> words(size);
+    ensure(mgpu_fhe_generate_key(get(), random, stream, words.data(), size, kind, galois_element,
+                                 secret));
+    return words;
+  }
+};
+
+class FheKey : public Owner<mgpu_fhe_key> {
+ public:
+  FheKey(const mgpu_fhe* fhe, std::span<const uint64_t> words, uint32_t kind,
+         uint64_t galois_element = 0)
+      : Owner(
+            [&](auto out) {
+              return mgpu_fhe_key_create(fhe, words.data(), words.size(), kind, galois_element,
+                                         out);
+            },
+            mgpu_fhe_key_destroy) {}
 };
 
 }  // namespace owners
