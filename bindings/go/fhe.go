@@ -12,8 +12,8 @@ type Scheme uint32
 
 // The schemes.
 const (
-	BFV  Scheme = C.MGPU_FHE_BFV
-	CKKS Scheme = C.MGPU_FHE_CKKS
+	BFV  Scheme = C.MGPU_SCHEME_BFV
+	CKKS Scheme = C.MGPU_SCHEME_CKKS
 )
 
 // FHEConfig is what a scheme needs beyond the size and the primes of a Plan.

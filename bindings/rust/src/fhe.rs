@@ -87,8 +87,8 @@ impl Fhe {
     /// Takes `N` and the primes from a negacyclic plan.
     pub fn new(plan: &Plan<u64>, scheme: Scheme, options: &Options) -> Result<Self> {
         let (scheme, plain_modulus) = match scheme {
-            Scheme::Bfv { plain_modulus } => (sys::MGPU_FHE_BFV, plain_modulus),
-            Scheme::Ckks => (sys::MGPU_FHE_CKKS, 0),
+            Scheme::Bfv { plain_modulus } => (sys::MGPU_SCHEME_BFV, plain_modulus),
+            Scheme::Ckks => (sys::MGPU_SCHEME_CKKS, 0),
         };
         let config = sized!(mgpu_fhe_config {
             scheme,
