@@ -8,12 +8,11 @@
 namespace mgpu::fhe {
 namespace {
 
-const NttPlan& checked_for_scheme(const NttPlan& plan, const mgpu_fhe_config& config) {
+void check_scheme(const mgpu_fhe_config& config) {
   require(config.scheme == MGPU_SCHEME_BFV || config.scheme == MGPU_SCHEME_CKKS, "scheme is ",
           config.scheme, ", but must be MGPU_SCHEME_BFV or MGPU_SCHEME_CKKS.");
   require(config.scheme == MGPU_SCHEME_BFV || config.plain_modulus == 0, "plain_modulus is ",
           config.plain_modulus, ", but CKKS has none; leave it 0.");
-  return plan;
 }
 
 void require_secure(const rns::Switcher& switcher) {
@@ -42,7 +41,8 @@ u32 secure_modulus_bits(u32 log_n) {
 }
 
 Scheme::Scheme(const NttPlan& plan, const mgpu_fhe_config& config)
-    : switcher_(checked_for_scheme(plan, config), config.special_count, config.digit_size) {
+    : switcher_(plan, config.special_count, config.digit_size) {
+  check_scheme(config);
   if ((config.flags & MGPU_FHE_INSECURE) == 0) require_secure(switcher_);
   if (config.scheme == MGPU_SCHEME_BFV) bfv_.emplace(switcher_, config.plain_modulus);
 }
