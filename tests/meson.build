@@ -1,6 +1,5 @@
 test_sources = files(
   'main.cpp',
-  'checker_test.cpp',
   'math_test.cpp',
   'verify_test.cpp',
   'version_test.cpp',
@@ -58,6 +57,14 @@ if catch2.found()
     include_directories: private_include,
     override_options: {'optimization': '0'},
   )
+  # Apart from the rest in a unity build, where mgpu.hpp's names would meet the library's own.
+  checker_tests = static_library(
+    'checker_tests',
+    'checker_test.cpp',
+    include_directories: private_include,
+    dependencies: catch2,
+    override_options: {'optimization': '0'},
+  )
   tests = executable(
     'mgpu-tests',
     test_sources,
@@ -66,7 +73,7 @@ if catch2.found()
     cpp_pch: 'pch/pch.hpp',
     dependencies: [internal_dep, catch2],
     link_with: [verify_library, stepped_kernels],
-    link_whole: checker_library,
+    link_whole: [checker_library, checker_tests],
     link_language: 'cpp',
     override_options: {'optimization': '1'},
   )

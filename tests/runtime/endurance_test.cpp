@@ -1,4 +1,5 @@
 // The runtime under failures, over many rounds, and from many threads.
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 #include <latch>
 

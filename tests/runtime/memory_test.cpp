@@ -74,7 +74,9 @@ TEST_CASE("A copy of more than 4 GiB arrives whole", "[runtime][memory]") {
 TEST_CASE("Allocate-and-upload zeroes the rest of a larger buffer", "[runtime][memory]") {
   const TestContext context(each_backend());
   mgpu_stream* stream = context.stream();
-  DeviceBytes(stream, Bytes(1000, 0xff));  // what the pool hands out next is dirty
+  {
+    const DeviceBytes dirt(stream, Bytes(1000, 0xff));
+  }  // what the pool hands out next
   Bytes data = random_bytes(333, 1);
   void* memory = nullptr;
   CHECK_REFUSED("host_bytes", mgpu_alloc_upload(stream, &memory, 332, data.data(), 333));
