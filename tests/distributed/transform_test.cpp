@@ -1,7 +1,10 @@
 // One transform on several devices.
 #include <catch2/generators/catch_generators.hpp>
+#include <condition_variable>
 #include <future>
 
+#include "backend/cpu/cross.hpp"
+#include "backend/cross_kernels.hpp"
 #include "bench/verify.hpp"
 #include "tests/distributed/trial.hpp"
 
@@ -176,6 +179,53 @@ TEST_CASE("A large distributed transform is the polynomial's evaluations", "[dis
     }
   }
   for (std::future<bool>& result : results) CHECK(result.get());
+}
+
+// Holds each device's kernel until all devices have reached theirs.
+class MeetingKernels final : public CrossKernels {
+ public:
+  explicit MeetingKernels(u32 devices) : absent_(devices) {}
+
+  void cross(Stream& stream, const CrossField& field, const CrossJob& job) const override {
+    stream.call_host([](void* self) { static_cast<MeetingKernels*>(self)->meet(); },
+                     const_cast<MeetingKernels*>(this));
+    real_->cross(stream, field, job);
+  }
+
+  u32 met = 0;
+
+ private:
+  void meet() {
+    std::unique_lock lock(mutex_);
+    --absent_;
+    arrived_.notify_all();
+    if (arrived_.wait_for(lock, std::chrono::seconds(20), [&] { return absent_ == 0; })) ++met;
+  }
+
+  std::shared_ptr<const CrossKernels> real_ = cpu::make_cross_kernels();
+  std::mutex mutex_;
+  std::condition_variable arrived_;
+  u32 absent_;
+};
+
+TEST_CASE("The devices of a distributed transform work at the same time", "[distributed]") {
+  const TestContext context(Backend::kCpu, 4, {.force_staging = GENERATE(false, true)});
+  const auto kernels = std::make_shared<MeetingKernels>(4);
+  for (u32 g = 0; g < 4; ++g) context.internal().device(g).set_cross(kernels);
+  CHECK_NOTHROW(Trial(in_orders(kAllOrders[0], 8, false)).run(context));
+  CHECK(kernels->met == 4);
+}
+
+TEST_CASE("A warm distributed transform allocates nothing from the system", "[distributed]") {
+  const TestContext context(each_backend(), 3, {.force_staging = GENERATE(false, true)});
+  const check::Sharded sharded = Trial(in_orders(kAllOrders[2], 10, false)).prepare(context);
+  std::vector<u64> allocations;
+  for (int call = 0; call < 4; ++call) {
+    REQUIRE_OK(sharded.enqueue());
+    REQUIRE_OK(mgpu_sync(context, MGPU_ALL_DEVICES));
+    allocations.push_back(context.counters().driver_allocations);
+  }
+  CHECK(allocations[3] == allocations[1]);
 }
 
 TEST_CASE("A captured distributed transform runs on new data", "[distributed]") {
