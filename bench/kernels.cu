@@ -47,22 +47,25 @@ __global__ void __launch_bounds__(kThreads) butterflies(const A arithmetic, void
   auto* words = static_cast<typename A::Word*>(memory) + thread_index();
   const u64 stride = u64{gridDim.x} * kThreads;
   typename A::Value values[kValues];
-  typename A::Twiddle twiddles[kStages<A>];
+  const auto* table = static_cast<const typename A::Twiddle*>(memory);
+  constexpr bool kWide = sizeof(typename A::Word) > sizeof(u64);
+  typename A::Twiddle twiddles[kStages<A>];  // wide ones stay in the table
   for (int i = 0; i < kValues; ++i) values[i].word = words[i * stride];
-  for (int i = 0; i < kStages<A>; ++i) {
-    twiddles[i] = static_cast<const typename A::Twiddle*>(memory)[i * kThreads + threadIdx.x];
-  }
+  for (int i = 0; !kWide && i < kStages<A>; ++i) twiddles[i] = table[i * kThreads + threadIdx.x];
 #pragma unroll 1
   for (int round = 0; round < kRounds; ++round) {
     for (auto& value : values) value.bound = kBound;
-    MGPU_UNROLL
-    for (int stage = 0; stage < kStages<A>; ++stage) {
-      const int distance = kValues >> (stage + 1);
-      MGPU_UNROLL
-      for (int i = 0; i < kValues; ++i) {
-        if ((i & distance) == 0)
-          arithmetic.forward(values[i], values[i + distance], twiddles[stage]);
-      }
+    if constexpr (WholeSteps<A>) {
+      A::template forward_step<kStages<A>>(values, false, [&](int i) { return twiddles[i % 4]; });
+    } else {
+      each<kStages<A> * kValues>([&](int k) {
+        const int stage = k / kValues;
+        const int i = k % kValues;
+        const int distance = kValues >> (stage + 1);
+        if ((i & distance) != 0) return;
+        arithmetic.forward(values[i], values[i + distance],
+                           kWide ? table[2 * round + stage] : twiddles[stage]);
+      });
     }
   }
   for (int i = 0; i < kValues; ++i) words[i * stride] = values[i].word;
@@ -74,7 +77,9 @@ double run_butterflies(CudaStream stream, void* memory, const typename A::Word& 
   check_cuda(
       cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, stream.ordinal));
   const u64 blocks = u64{kBlocksPerMultiprocessor} * multiprocessors;
-  launch(stream, butterflies<A, kBound>, blocks, A(modulus), memory);
+  A arithmetic{};
+  if constexpr (!WholeSteps<A>) arithmetic = A(modulus);
+  launch(stream, butterflies<A, kBound>, blocks, arithmetic, memory);
   return static_cast<double>(blocks * kThreads * kRounds * kStages<A> << (kStages<A> - 1));
 }
 
@@ -115,7 +120,7 @@ double launch_butterflies(CudaStream stream, void* memory, Arithmetic arithmetic
     case Arithmetic::kMontgomery256:
       break;
   }
-  return run_butterflies<Exact255, 1>(stream, memory, {{1, 0, 0, odd_of(62)}});
+  return run_butterflies<Split255, 1>(stream, memory, {{1, 0, 0, odd_of(62)}});
 }
 
 void launch_nothing(CudaStream stream) { launch(stream, nothing, 1); }

@@ -25,5 +25,6 @@ executable(
   link_with: [verify_library, checker_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',
+  cpp_args: '-Wno-restrict',  # GCC 12 sees overlaps in "text" + std::string that are not there
   build_rpath: '$ORIGIN',
 )
