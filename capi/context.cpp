@@ -32,13 +32,15 @@ ContextOptions read_options(const mgpu_options* given) {
   return options;
 }
 
-void add_counters(mgpu_counters& sum, const Device& device) {
+void add_counters(mgpu_counters& sum, const mgpu_context& context, const Device& device) {
   const Resources::Counts counts = device.resources().counts();
   const Usage& usage = *device.usage();
   sum.streams_created += counts.streams_created;
   sum.streams_live += counts.streams_leased;
   sum.events_created += counts.events_created;
-  sum.events_live += counts.events_leased;
+  u64 shelved = 0;
+  for (const auto& shelf : context.event_shelves[device.index()]) shelved += shelf->size();
+  sum.events_live += counts.events_leased - std::min(counts.events_leased, shelved);
   sum.allocations_live += device.resources().allocations().count_callers();
   sum.driver_allocations += usage.driver_allocations;
   sum.bytes_held += usage.held();
@@ -125,7 +127,9 @@ mgpu_status mgpu_get_counters(const mgpu_context* context, mgpu_counters* counte
                               uint32_t device) {
   return guarded([&] {
     mgpu_counters sum{};
-    for (const Device* each : devices_of(context_of(context), device)) add_counters(sum, *each);
+    for (const Device* each : devices_of(context_of(context), device)) {
+      add_counters(sum, *context, *each);
+    }
     write_struct(counters, sum, "counters");
   });
 }

@@ -6,6 +6,14 @@ mgpu_context::mgpu_context(const mgpu::ContextOptions& options)
     : context(mgpu::Context::create(options)) {
   for (mgpu::u32 i = 0; i < context->device_count(); ++i) {
     streams.push_back({context, context->own_stream(i), true});
+    for (auto& shelf : event_shelves.emplace_back()) shelf = std::make_shared<mgpu_event::Shelf>();
+  }
+}
+
+// The events on a shelf own it, and the context.
+mgpu_context::~mgpu_context() {
+  for (const auto& shelves : event_shelves) {
+    for (const auto& shelf : shelves) shelf->close();
   }
 }
 

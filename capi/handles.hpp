@@ -1,8 +1,9 @@
 // What the opaque handles are. Every handle has a member `context`, declared first.
 #pragma once
 
-#include <mgpu/core.h>
+#include <mgpu/stream.h>
 
+#include <array>
 #include <exception>
 #include <memory>
 #include <mutex>
@@ -17,11 +18,26 @@ struct mgpu_stream {
   bool borrowed = false;  // part of an mgpu_context
 };
 
+// A destroyed handle is kept whole for the next mgpu_event_create, because allocating one and
+// counting its context would cost more than the rest of the call.
+struct mgpu_event {
+  using Shelf = mgpu::Pool<std::unique_ptr<mgpu_event>>;
+
+  std::shared_ptr<mgpu::Context> context;
+  mgpu::EventLease event;
+  std::shared_ptr<Shelf> shelf;
+};
+
 struct mgpu_context {
   explicit mgpu_context(const mgpu::ContextOptions& options);
+  mgpu_context(const mgpu_context&) = delete;
+  mgpu_context& operator=(const mgpu_context&) = delete;
+  ~mgpu_context();
 
   std::shared_ptr<mgpu::Context> context;
   std::vector<mgpu_stream> streams;
+  // For each device: events without timing, and with it.
+  std::vector<std::array<std::shared_ptr<mgpu_event::Shelf>, 2>> event_shelves;
 
   // The state of the multi_gpu_* functions, guarded by `mutex`.
   std::mutex mutex;

@@ -1,15 +1,11 @@
 #include <mgpu/context.h>
 #include <mgpu/stream.h>
 
+#include "backend/best_effort.hpp"
 #include "capi/handles.hpp"
 
 using namespace mgpu;
 using namespace mgpu::capi;
-
-struct mgpu_event {
-  std::shared_ptr<Context> context;
-  EventLease event;
-};
 
 namespace {
 
@@ -83,13 +79,24 @@ mgpu_status mgpu_event_create(mgpu_context* context, uint32_t device, uint32_t f
   return guarded([&] {
     Resources& resources = context_of(context).device(device).resources();
     require_flags(flags, MGPU_EVENT_TIMING, "flags");
-    const Timing timing = (flags & MGPU_EVENT_TIMING) != 0 ? Timing::kOn : Timing::kOff;
+    const bool timed = (flags & MGPU_EVENT_TIMING) != 0;
     mgpu_event*& result = deref(event, "event");
-    result = new mgpu_event{context->context, resources.lease_event(timing)};
+    const auto& shelf = context->event_shelves[device][timed ? 1 : 0];
+    mgpu_event* spare = shelf->take().release();
+    result = spare != nullptr
+                 ? spare
+                 : new mgpu_event{context->context,
+                                  resources.lease_event(timed ? Timing::kOn : Timing::kOff), shelf};
   });
 }
 
-void mgpu_event_destroy(mgpu_event* event) { destroy(event); }
+void mgpu_event_destroy(mgpu_event* event) {
+  if (event == nullptr || event->context->inherited()) return;
+  std::unique_ptr<mgpu_event> owner(event);
+  if (event->event->captured()) return;
+  event->event->forget();
+  best_effort([&] { event->shelf->put(std::move(owner)); });
+}
 
 mgpu_status mgpu_event_record(mgpu_event* event, mgpu_stream* stream) {
   return guarded([&] {

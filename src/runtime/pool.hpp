@@ -23,12 +23,20 @@ class Pool {
 
   void put(Pointer object) {
     const std::scoped_lock lock(lock_);
-    idle_.push_back(std::move(object));
+    if (!closed_) idle_.push_back(std::move(object));
   }
 
   std::vector<Pointer> take_all() {
     const std::scoped_lock lock(lock_);
     return std::exchange(idle_, {});
+  }
+
+  // Drops the idle objects, and those that are put from now on.
+  void close() {
+    std::vector<Pointer> dropped;
+    const std::scoped_lock lock(lock_);
+    closed_ = true;
+    dropped.swap(idle_);
   }
 
   [[nodiscard]] std::size_t size() {
@@ -50,6 +58,7 @@ class Pool {
   };
 
   SpinLock lock_;
+  bool closed_ = false;
   std::vector<Pointer> idle_;
 };
 
