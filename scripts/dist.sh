@@ -6,7 +6,7 @@ set -euo pipefail
 source "$(dirname "$0")/languages.sh"
 
 scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
+trap 'wait; rm -rf "$scratch"' EXIT
 # How fast the code is, and how the kernels compile, does not depend on where the source came from.
 # Where there is ccache, the git tree gets the archive's objects.
 quick=(--buildtype=plain -Dunity=on -Dunity_size=16)
@@ -31,7 +31,21 @@ install_and_use() (
   run_examples "$tree" "$(mktemp -d -p "$scratch")"
 )
 
+build_as_subproject() {
+  local parent=$scratch/parent build_dir=$scratch/parent/build
+  cp -r "$root/examples/cpp" "$parent"
+  mkdir "$parent/subprojects"
+  printf '[wrap-git]\nurl = file://%s\nrevision = HEAD\n' "$root" >"$parent/subprojects/mgpu.wrap"
+  quietly meson setup "$build_dir" "$parent" --force-fallback-for=mgpu "${quick[@]}" \
+    -Dmgpu:cuda=disabled
+  CCACHE_BASEDIR=$parent MGPU_JOBS=1 quietly compile ntt
+}
+
 need_meson
+# Most steps below keep one core busy.
+build_as_subproject &
+subproject=$!
+
 quietly meson setup "$scratch/dist" "$root" "${options[@]}"
 quietly meson dist -C "$scratch/dist" --no-tests --allow-dirty --formats gztar
 mkdir "$scratch/archive"
@@ -41,13 +55,6 @@ install_and_use archive
 quietly git clone "file://$root" "$scratch/clone"
 install_and_use clone
 
+wait $subproject
 echo "== as a subproject"
-cp -r "$scratch/clone/examples/cpp" "$scratch/parent"
-mkdir "$scratch/parent/subprojects"
-printf '[wrap-git]\nurl = file://%s\nrevision = HEAD\n' "$root" \
-  >"$scratch/parent/subprojects/mgpu.wrap"
-build_dir=$scratch/parent/build
-quietly meson setup "$build_dir" "$scratch/parent" --force-fallback-for=mgpu "${quick[@]}" \
-  -Dmgpu:cuda=disabled
-quietly compile ntt
-"$build_dir/ntt"
+"$scratch/parent/build/ntt"
