@@ -2,6 +2,7 @@
 #pragma once
 
 #include <span>
+#include <vector>
 
 #include "math/butterfly/arithmetic.hpp"
 #include "math/twiddle_layout.hpp"
@@ -27,8 +28,8 @@ struct Strides {
 struct NttLimb {
   void* out;
   const void* in;
-  const void* factor;  // null, or what an inverse multiplies its input by, element by element
-  const void* table;
+  const void* factor;  // null, or the canonical values that an inverse multiplies its input by
+  const void* table;   // a prime's inverse table directly follows its forward one
   const Arithmetic* arithmetic;
 };
 
@@ -37,7 +38,7 @@ struct NttLimb {
 struct NttJob {
   Direction direction;
   TwiddleLayout layout;
-  std::span<const NttLimb> limbs;
+  std::vector<NttLimb> limbs;
   u64 batch;
   Strides out;
   Strides in;
@@ -47,6 +48,11 @@ struct NttJob {
   // A forward input has N >> log_blowup elements and is apart from the output. If not 0, this is
   // less than the number of levels in the first tree.
   u32 log_blowup;
+
+  // The three transforms of a product may meet in one kernel. The forward ones then leave out so
+  // many last levels, and the inverse runs those on its input and its factor, which need not be
+  // canonical, before it multiplies them.
+  u32 fused_levels;
 
   std::span<u32> counters;  // device memory for the job's own use; it can do without
 };
@@ -86,6 +92,9 @@ class NttKernels {
 
   // Only the arithmetic may depend on more of q than the kind of arithmetic that it gets.
   [[nodiscard]] virtual TableFormat format(const TransformField& field) const = 0;
+
+  // The one value other than 0 that the job's `fused_levels` may have, if any.
+  [[nodiscard]] virtual u32 fusable_levels(const NttJob& /*job*/) const { return 0; }
 
   // How many counters would make the job faster.
   [[nodiscard]] virtual u64 wanted_counters(const NttJob& /*job*/) const { return 0; }

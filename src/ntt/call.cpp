@@ -118,42 +118,68 @@ void Call::permute(const Operand& out, const Operand& in, bool reverse) const {
 }
 
 void Call::forward(const Operand& out, const Operand& in) const {
-  transform(plan_, {.direction = Direction::kForward, .log_blowup = out.log_length - in.log_length},
-            out, in, nullptr);
+  for (NttJob& job : jobs(plan_, Direction::kForward, out, in)) run(plan_, job);
 }
 
 void Call::inverse(const NttPlan& plan, const Operand& out, const Operand& in, Scaling scaling,
                    const Operand* factor) const {
-  transform(plan, {.direction = Direction::kInverse, .scaling = scaling}, out, in, factor);
+  for (NttJob& job : jobs(plan, Direction::kInverse, out, in, factor)) {
+    job.scaling = scaling;
+    run(plan, job);
+  }
 }
 
-// A job for each kind of arithmetic.
-void Call::transform(const NttPlan& plan, NttJob job, const Operand& out, const Operand& in,
-                     const Operand* factor) const {
-  const DeviceTables& tables = plan.tables(stream_);
-  job.batch = limbs_.batch();
-  job.out = out.strides;
-  job.in = in.strides;
-  job.factor = (factor != nullptr ? *factor : out).strides;
-
-  std::vector<NttLimb> limbs;
-  limbs.reserve(out.limbs.size());
-  for (size_t kind = 0; kind < std::variant_size_v<Arithmetic>; ++kind, limbs.clear()) {
-    for (size_t i = 0; i < out.limbs.size(); ++i) {
-      const PrimeTables& prime = tables.primes[limbs_.primes()[i]];
-      if (prime.arithmetic.index() != kind) continue;
-      job.layout = prime.layout;
-      limbs.push_back({out.limbs[i], in.limbs[i], factor != nullptr ? factor->limbs[i] : nullptr,
-                       tables.buffer->as<std::byte>() + prime.start(job.direction),
-                       &prime.arithmetic});
-    }
-    if (limbs.empty()) continue;
-    job.limbs = limbs;
-    const Scratch counters = counters_for(stream_, job);
-    job.counters = {counters.as<u32>(), counters.bytes() / sizeof(u32)};
-    stream_.device().ntt().transform(stream_, job);
-    stream_.keep_alive(tables.buffer);
+void Call::multiply(const Operand& out, const Operand& a, const Operand& spare, const Operand& b,
+                    Scaling scaling) const {
+  const NttKernels& kernels = stream_.device().ntt();
+  std::vector<NttJob> firsts = jobs(plan_, Direction::kForward, out, a);
+  std::vector<NttJob> seconds = jobs(plan_, Direction::kForward, spare, b);
+  std::vector<NttJob> inverses = jobs(plan_, Direction::kInverse, out, out, &spare);
+  std::vector<NttJob> wholes = jobs(plan_, Direction::kInverse, out, a, &b);
+  for (size_t i = 0; i < firsts.size(); ++i) {
+    const u32 levels =
+        std::min(kernels.fusable_levels(firsts[i]), kernels.fusable_levels(seconds[i]));
+    const bool whole = levels > 0 && levels == out.log_length;
+    NttJob& last = whole ? wholes[i] : inverses[i];
+    firsts[i].fused_levels = seconds[i].fused_levels = last.fused_levels = levels;
+    last.scaling = scaling;
+    if (!whole) run(plan_, seconds[i]);
+    if (!whole && spare.limbs != out.limbs) run(plan_, firsts[i]);
+    run(plan_, last);
   }
+}
+
+std::vector<NttJob> Call::jobs(const NttPlan& plan, Direction direction, const Operand& out,
+                               const Operand& in, const Operand* factor) const {
+  const DeviceTables& tables = plan.tables(stream_);
+  std::vector<NttJob> found;
+  for (size_t i = 0; i < out.limbs.size(); ++i) {
+    const PrimeTables& prime = tables.primes[limbs_.primes()[i]];
+    auto job = std::ranges::find(found, prime.arithmetic.index(), [](const NttJob& other) {
+      return other.limbs.front().arithmetic->index();
+    });
+    if (job == found.end()) {
+      job = found.insert(job, {.direction = direction,
+                               .layout = prime.layout,
+                               .batch = limbs_.batch(),
+                               .out = out.strides,
+                               .in = in.strides,
+                               .factor = (factor != nullptr ? *factor : out).strides,
+                               .log_blowup = out.log_length - in.log_length});
+      job->limbs.reserve(out.limbs.size() - i);
+    }
+    job->limbs.push_back({out.limbs[i], in.limbs[i], factor != nullptr ? factor->limbs[i] : nullptr,
+                          tables.buffer->as<std::byte>() + prime.start(direction),
+                          &prime.arithmetic});
+  }
+  return found;
+}
+
+void Call::run(const NttPlan& plan, NttJob& job) const {
+  const Scratch counters = counters_for(stream_, job);
+  job.counters = {counters.as<u32>(), counters.bytes() / sizeof(u32)};
+  stream_.device().ntt().transform(stream_, job);
+  stream_.keep_alive(plan.tables(stream_).buffer);
 }
 
 }  // namespace mgpu::ntt

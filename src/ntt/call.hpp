@@ -38,10 +38,18 @@ class Call {
   void inverse(const NttPlan& plan, const Operand& out, const Operand& in, Scaling scaling,
                const Operand* factor = nullptr) const;
 
+  // `spare` is for the transform of b. For a square it is `out`.
+  void multiply(const Operand& out, const Operand& a, const Operand& spare, const Operand& b,
+                Scaling scaling) const;
+
  private:
   [[nodiscard]] Operand reachable(const char* name, Operand operand) const;
-  void transform(const NttPlan& plan, NttJob job, const Operand& out, const Operand& in,
-                 const Operand* factor) const;
+
+  // A job for each kind of arithmetic.
+  [[nodiscard]] std::vector<NttJob> jobs(const NttPlan& plan, Direction direction,
+                                         const Operand& out, const Operand& in,
+                                         const Operand* factor = nullptr) const;
+  void run(const NttPlan& plan, NttJob& job) const;
 
   const NttPlan& plan_;
   Stream& stream_;

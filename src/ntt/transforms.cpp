@@ -127,12 +127,12 @@ void multiply(const NttPlan& plan, Stream& stream, void* out, const void* a, con
   const bool reverse = reversed_coefficients(options);
   const bool square = first.limbs == second.limbs;
 
-  const Operand factor = square ? product : call.workspace(log_n, product);
-  call.forward(factor, reordered(call, factor, second, reverse));
-  if (!square) call.forward(product, reordered(call, product, first, reverse));
+  const Operand spare = square ? product : call.workspace(log_n, product);
+  const Operand& right = reordered(call, spare, second, reverse);
+  const Operand& left = square ? right : reordered(call, product, first, reverse);
   const bool montgomery = (options.flags & MGPU_NTT_MONTGOMERY) != 0;
-  call.inverse(plan, product, product, montgomery ? Scaling::kMontgomeryProduct : Scaling::kProduct,
-               &factor);
+  call.multiply(product, left, spare, right,
+                montgomery ? Scaling::kMontgomeryProduct : Scaling::kProduct);
   reordered(call, product, product, reverse);
 }
 

@@ -100,6 +100,20 @@ TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]")
   check(kIdleCard, {.element_bytes = 32, .primes = {bn254}, .log_n = 15});
 }
 
+TEST_CASE("The GPU's kernels multiply in one pass, or meet in the middle one", "[ntt][stepped]") {
+  std::vector<Scenario> scenarios;
+  for (u32 log_n = 7; log_n <= 13; ++log_n) {
+    scenarios.push_back({.primes = {{{reference::greatest_prime(60, log_n + 1)}}},
+                         .log_n = log_n,
+                         .operation = MGPU_NTT_MULTIPLY,
+                         .batch = log_n < 10 ? 3U : 1U,
+                         .values = Values::kLazyRandom,
+                         .out_is = log_n % 3,
+                         .square = log_n == 8});
+  }
+  check_all(stepped_context(kFilledCard), scenarios);
+}
+
 TEST_CASE("The GPU's kernel transposes", "[ntt][stepped]") {
   constexpr u64 kRows = 37;
   constexpr u64 kColumns = 70;

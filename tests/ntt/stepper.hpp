@@ -86,7 +86,7 @@ class Stepper {
         given.out, given.in, given.factor, given.table, {given.arithmetic}};
     // A std::vector for each of some hundred programs would double the time to compile them.
     std::vector<std::byte> registers(S::kThreads * sizeof(Program));
-    std::vector<char> shared(S::shared_bytes());
+    std::vector<char> shared(Program::kSharedBytes);
     auto* threads = reinterpret_cast<Program*>(registers.data());
     for (u32 i = 0; i < S::kThreads; ++i) {
       new (threads + i) Program(pass, limb, find_line(i), i, shared.data());

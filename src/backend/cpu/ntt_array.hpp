@@ -97,7 +97,7 @@ class ArrayTransform {
 
   void multiply(std::span<Word> row, const Word* factor) const {
     for (size_t i = 0; i < row.size(); ++i) {
-      const auto other = math_.as_factor({factor[i], A::kInverseBound});
+      const auto other = math_.as_factor({factor[i], A::kUnit});
       row[i] = math_.twist({row[i], A::kInverseBound}, other).word;
     }
   }

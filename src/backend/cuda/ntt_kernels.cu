@@ -43,6 +43,9 @@ class CudaNtt final : public NttKernels {
     return tiles::table_format(card_, field);
   }
 
+  [[nodiscard]] u32 fusable_levels(const NttJob& job) const override {
+    return tiles::fusable_levels(card_, job);
+  }
   [[nodiscard]] u64 wanted_counters(const NttJob& job) const override {
     return tiles::wanted_counters(card_, job);
   }

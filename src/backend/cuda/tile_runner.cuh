@@ -18,17 +18,17 @@ class TileRunner {
     using S = typename Program::Shape;
     const void* arguments[] = {&pass, &limbs};
     launcher_.launch_pass({reinterpret_cast<const void*>(pass_kernel<Program>), arguments,
-                           S::kThreads, S::shared_bytes()},
+                           S::kThreads, Program::kSharedBytes},
                           pass.tiles<S>(), limbs.count);
   }
 
   template <class First, class Second, class A>
   void run_chain(const tiles::Chain& chain, const tiles::Limbs<A>& limbs) const {
     const void* arguments[] = {&chain, &limbs};
-    launcher_.launch_chain({reinterpret_cast<const void*>(chain_kernel<First, Second>), arguments,
-                            First::Shape::kThreads,
-                            std::max(First::Shape::shared_bytes(), Second::Shape::shared_bytes())},
-                           chain);
+    launcher_.launch_chain(
+        {reinterpret_cast<const void*>(chain_kernel<First, Second>), arguments,
+         First::Shape::kThreads, std::max(First::kSharedBytes, Second::kSharedBytes)},
+        chain);
   }
 
  private:

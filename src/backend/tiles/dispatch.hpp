@@ -6,7 +6,7 @@
 
 #include <utility>
 
-#include "backend/tiles/programs.hpp"
+#include "backend/tiles/product.hpp"
 #include "backend/tiles/schedule.hpp"
 
 namespace mgpu::tiles {
@@ -32,7 +32,7 @@ class Dispatcher {
     for (u64 first = 0; first < job.batch; first += most) {
       const auto batch = static_cast<u32>(std::min(most, job.batch - first));
       const std::vector<Pass> passes = schedule(card, sizes, job, batch);
-      for (auto rest = job.limbs; !rest.empty();) {
+      for (std::span rest = job.limbs; !rest.empty();) {
         const Limbs<A> limbs = take_limbs(job, rest, first);
         if (const std::optional<Chain> both = chain(card, sizes, job, passes, limbs.count)) {
           run_chain(runner, *both, limbs);
@@ -47,10 +47,10 @@ class Dispatcher {
   static constexpr Tuning kTuning = tuning<A>();
   static constexpr bool kForward = kDirection == Direction::kForward;
 
-  template <Kind kKind, u32 kStages, bool kChained = false>
+  template <Kind kKind, u32 kStages, Role kRole = Role::kAlone>
   using Program =
-      std::conditional_t<kForward, Forward<A, typename Tuned<A, kKind, kStages, kChained>::Type>,
-                         Inverse<A, typename Tuned<A, kKind, kStages, kChained>::Type>>;
+      std::conditional_t<kForward, Forward<A, typename Tuned<A, kKind, kStages, kRole>::Type>,
+                         Inverse<A, typename Tuned<A, kKind, kStages, kRole>::Type>>;
 
   // As many of `rest` as fit a launch, from polynomial `first` on.
   static Limbs<A> take_limbs(const NttJob& job, std::span<const NttLimb>& rest, u64 first) {
@@ -75,7 +75,15 @@ class Dispatcher {
     });
   }
 
+  static void run_product(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
+    with_constant<kTuning.fused.first, kTuning.fused.last>(pass.stages, [&]<u32 kStages>() {
+      using Rows = typename Tuned<A, Kind::kRows, kStages, Role::kFused>::Type;
+      runner.template run<Product<A, Rows>>(pass, limbs);
+    });
+  }
+
   static void run_pass(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
+    if (pass.multiplies) return run_product(runner, pass, limbs);
     run_if_kind<Kind::kRows, kTuning.rows.first, kTuning.rows.last>(runner, pass, limbs);
     run_if_kind<Kind::kColumns, kTuning.columns.first, kTuning.columns.last>(runner, pass, limbs);
     run_if_kind<Kind::kGeneral, kTuning.general.first, kTuning.general.last>(runner, pass, limbs);
@@ -85,8 +93,8 @@ class Dispatcher {
     const u32 log_n = both.passes[0].layout.log_n;
     with_constant<kTuning.chained.first, kTuning.chained.last>(log_n, [&]<u32 kLogN>() {
       constexpr u32 kRowStages = rows_of_two_passes(kTuning, kLogN);
-      using Columns = Program<Kind::kColumns, kLogN - kRowStages, true>;
-      using Rows = Program<Kind::kRows, kRowStages, true>;
+      using Columns = Program<Kind::kColumns, kLogN - kRowStages, Role::kChained>;
+      using Rows = Program<Kind::kRows, kRowStages, Role::kChained>;
       runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
                                 std::conditional_t<kForward, Rows, Columns>>(both, limbs);
     });

@@ -33,6 +33,14 @@ MGPU_HD Line find_line(const Pass& pass, u32 tile, u32 thread) {
     const u32 wanted = tile * Shape::kLines + line;
     const bool real = wanted < pass.lines;
     const u32 id = real ? wanted : static_cast<u32>(pass.lines) - 1;
+    if (Shape::kWide && !pass.out.interleaved()) {
+      // Any order suits memory, so lines with the same twiddles go together.
+      const u32 outer = pass.level - pass.tree_level;
+      const u32 copy = id >> bits >> outer;
+      const u32 node = pass.batch.divide(copy);
+      const u32 block = id >> bits & ((1U << outer) - 1);
+      return {copy - node * batch, block << pass.tree_level | node, id & ((1U << bits) - 1), real};
+    }
     const u32 line_bits = pass.level + bits;
     const bool across = pass.out.interleaved();
     const u32 within = across ? pass.batch.divide(id) : id & ((1U << line_bits) - 1);

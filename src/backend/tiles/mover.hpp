@@ -106,7 +106,7 @@ class Mover {
 
   template <class Body>
   MGPU_HD void with_alignment(Body body) const {
-    if (sizeof(Word) <= sizeof(u64) || pass_.aligned) {
+    if (!S::kWide || pass_.aligned) {
       body.template operator()<kVectorBytes>();
     } else {
       body.template operator()<sizeof(u64)>();

@@ -28,9 +28,10 @@ struct Pass {
   bool first;        // the others read the output
   u32 in_node_mask;  // 0 where all nodes of an extension read the same input
   Scaling scaling;
-  bool aligned;    // elements can be moved as vectors
-  bool twists;     // it ends the outer tree
-  u32 tree_level;  // `level`, counted in its own tree
+  bool aligned;     // elements can be moved as vectors
+  bool multiplies;  // it is the middle of a product
+  bool twists;      // it ends the outer tree
+  u32 tree_level;   // `level`, counted in its own tree
   TreeLayout tree;
   TwiddleLayout layout;
 

@@ -13,6 +13,7 @@ class Thread {
  public:
   using Math = A;
   using Shape = S;
+  static constexpr u32 kSharedBytes = S::shared_bytes();
 
   MGPU_HD Thread(const Pass& pass, const Limb<A>& limb, Line line, u32 thread, char* shared)
       : pass_(pass),
@@ -32,6 +33,17 @@ class Thread {
     int most = 0;
     each<S::kRadix>([&](int i) { most = x_[i].bound > most ? x_[i].bound : most; });
     return most;
+  }
+
+  // Runs a step on the registers, and hands them on.
+  template <int kStep>
+  MGPU_HD void inverse_step() {
+    stages_.template inverse<kStep>(x_);
+    if constexpr (kStep == 0) {
+      mover_.template store_to<0, Side::kCoefficients>(limb_.out, x_);
+    } else {
+      mover_.template put<kStep, Side::kCoefficients>(x_);
+    }
   }
 
   const Pass& pass_;
@@ -118,12 +130,7 @@ class Inverse : public Thread<A, S> {
         mover_.template take<kStep, Side::kEvaluations>(
             x_, kStep == kLast ? A::kInverseBound : this->bound());
       }
-      stages_.template inverse<kStep>(x_);
-      if constexpr (kStep == 0) {
-        mover_.template store_to<0, Side::kCoefficients>(limb_.out, x_);
-      } else {
-        mover_.template put<kStep, Side::kCoefficients>(x_);
-      }
+      this->template inverse_step<kStep>();
     }
   }
 
@@ -132,7 +139,7 @@ class Inverse : public Thread<A, S> {
 
   MGPU_HD void multiply(Word& a, const Word& b) const {
     const A& math = limb_.arithmetic;
-    a = math.twist({a, A::kInverseBound}, math.as_factor({b, A::kInverseBound})).word;
+    a = math.twist({a, A::kInverseBound}, math.as_factor({b, A::kUnit})).word;
   }
 
   MGPU_HD void load_runs() const {

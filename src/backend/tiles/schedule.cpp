@@ -18,6 +18,9 @@ bool contiguous_and_aligned(const NttJob& job, u32 element_bytes) {
   });
 }
 
+// The shared memory of a long row, with its padding.
+u64 row_tile_bytes(const Tuning& t, u32 stages) { return pow2(stages) * t.element_bytes / 8 * 9; }
+
 class Scheduler {
  public:
   Scheduler(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch)
@@ -45,8 +48,7 @@ class Scheduler {
   // How many of the last `levels` levels go to a pass of rows. May be 0.
   [[nodiscard]] u32 row_stages(u32 levels) const {
     if (!fast_ || levels < tuning_.rows.first || tuning_.rows.empty()) return 0;
-    const u64 tile_bytes = pow2(levels) * tuning_.element_bytes;
-    const bool fits = tile_bytes + tile_bytes / 8 <= card_.shared_bytes;
+    const bool fits = row_tile_bytes(tuning_, levels) <= card_.shared_bytes;
     const u32 most = small_ ? tuning_.usual_rows : tuning_.rows.last;
     if (levels <= most && fits) return levels;
     return std::clamp(rows_of_two_passes(tuning_, levels), tuning_.rows.first, tuning_.usual_rows);
@@ -138,7 +140,12 @@ u64 max_batch(u32 log_n) { return pow2(30 - std::min(log_n, 30U)); }
 std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job,
                            u32 batch) {
   std::vector<Pass> passes = Scheduler(card, tuning, job, batch).passes();
-  if (job.direction == Direction::kInverse) std::ranges::reverse(passes);
+  if (job.direction == Direction::kInverse) {
+    passes.back().multiplies = job.fused_levels > 0;
+    std::ranges::reverse(passes);
+  } else if (job.fused_levels > 0) {
+    passes.pop_back();
+  }
   passes.front().in = job.in;
   passes.front().first = true;
   // An extension skips the levels that would only copy its input to every node.
@@ -154,7 +161,7 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const Nt
   const u64 polynomial_bytes = pow2(log_n) * tuning.element_bytes;
   const auto is_half = [&](const Pass& pass) {
     const u32 rows = rows_of_two_passes(tuning, log_n);
-    return pass.kind != Kind::kGeneral &&
+    return pass.kind != Kind::kGeneral && !pass.multiplies &&
            pass.stages == (pass.kind == Kind::kRows ? rows : log_n - rows);
   };
   if (!tuning.chained.contains(log_n) || passes.size() != 2 ||
@@ -177,6 +184,14 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const Nt
     pass.lines = pow2(log_n - pass.stages);
   }
   return result;
+}
+
+u32 fusable_levels(const Abilities& card, const NttJob& job) {
+  const Tuning t = tuning_of(*job.limbs.front().arithmetic);
+  if (t.fused.empty() || job.batch > max_batch(job.layout.log_n)) return 0;
+  const Pass last = Scheduler(card, t, job, job.batch).passes().back();
+  const bool fits = 2 * row_tile_bytes(t, last.stages) <= card.shared_bytes;
+  return last.kind == Kind::kRows && t.fused.contains(last.stages) && fits ? last.stages : 0;
 }
 
 u64 wanted_counters(const Abilities& card, const NttJob& job) {

@@ -39,6 +39,8 @@ std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const Nt
 std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const NttJob& job,
                            const std::vector<Pass>& passes, u32 limbs);
 
+u32 fusable_levels(const Abilities& card, const NttJob& job);
+
 // A counter for each polynomial, if the job may run as chains.
 u64 wanted_counters(const Abilities& card, const NttJob& job);
 

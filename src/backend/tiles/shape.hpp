@@ -20,6 +20,7 @@ template <class Word, Kind kKindOfPass, int kStageCount, int kLogOfRadix, int kL
           int kBlocks>
 struct Shape {
   static constexpr Kind kKind = kKindOfPass;
+  static constexpr bool kWide = sizeof(Word) > sizeof(u64);
   static constexpr int kStages = kStageCount;
   static constexpr int kLogRadix = kLogOfRadix;
   static constexpr int kRadix = 1 << kLogRadix;

@@ -33,6 +33,16 @@ class Stages {
     }
   }
 
+  // The same for two polynomials, a stage at a time, so that they can share its twiddles.
+  template <int kStep>
+  MGPU_HD void forward(Registers& x, Registers& y) const {
+    static_assert(!kWholeSteps<A, S>);
+    each<S::stages(kStep)>([&](int stage) {
+      butterflies<Direction::kForward>(x, kStep, stage);
+      butterflies<Direction::kForward>(y, kStep, stage);
+    });
+  }
+
   // Leaves the registers within the inverse bound. At the transform's root, they are canonical.
   template <int kStep>
   MGPU_HD void inverse(Registers& x) const {
@@ -85,7 +95,7 @@ class Stages {
   static constexpr bool kRows = S::kKind == Kind::kRows;
 
   // A wide product is worth a branch to skip, and its twiddle is too large to load ahead.
-  static constexpr bool kWide = sizeof(typename A::Word) > sizeof(u64);
+  static constexpr bool kWide = S::kWide;
 
   static MGPU_HD decltype(auto) fetch(const Twiddle* w) {
     if constexpr (kWide) {

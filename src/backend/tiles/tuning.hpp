@@ -24,6 +24,7 @@ struct Tuning {
   Range columns;
   Range general;
   Range chained;      // log_n of the transforms whose two passes share a launch
+  Range fused;        // stage counts of the rows in which products meet
   u32 usual_rows;     // the largest row that leaves an SM room for several blocks
   u32 max_untwisted;  // log_n; larger tables would fall out of the cache
 };
@@ -35,16 +36,20 @@ inline constexpr Range kNever = {1, 0};
 template <class A>
 constexpr Tuning tuning() {
   // clang-format off
-  constexpr Tuning kNarrow  = { 4, 5, 5,  64, {6, 14}, {4, 8}, {0, 8}, {15, 17}, 12, 17};
-  constexpr Tuning kDoubles = { 8, 4, 4,  64, {5, 14}, {4, 8}, {0, 8}, {15, 17}, 12, 17};
-  constexpr Tuning kWords   = { 8, 4, 4,  64, {5, 12}, {4, 8}, {0, 8}, kNever,   12, 17};
-  constexpr Tuning kWide    = {32, 2, 2,  80, kNever,  kNever, {0, 8}, kNever,    8, 14};
-  constexpr Tuning kDigits  = { 8, 4, 4,  96, {5, 12}, {4, 8}, {0, 8}, kNever,   12, 17};
+  constexpr Tuning kNarrow  = { 4, 5, 5,  64, {6, 14}, {4, 8}, {0, 8}, {15, 17}, kNever, 12, 17};
+  constexpr Tuning kDoubles = { 8, 4, 4,  64, {5, 14}, {4, 8}, {0, 8}, {15, 17}, kNever, 12, 17};
+  constexpr Tuning kWords   = { 8, 4, 4,  64, {5, 12}, {4, 8}, {0, 8}, kNever, kNever,   12, 17};
+  constexpr Tuning kWide    = {32, 2, 2,  80, kNever,  kNever, {0, 8}, kNever, kNever,    8, 14};
+  constexpr Tuning kDigits  = { 8, 4, 4,  96, {5, 12}, {4, 8}, {0, 8}, kNever, kNever,   12, 17};
   // clang-format on
   if (WholeSteps<A>) return kDigits;
   // Few use the widest primes of a word, so these go without the kernels that gain least.
-  if (std::is_same_v<A, Exact32>) return {4, 5, 5, 64, {6, 12}, kNever, {0, 8}, kNever, 12, 17};
-  if (std::is_same_v<A, Exact64>) return {8, 4, 4, 80, {5, 12}, kNever, {0, 8}, kNever, 12, 17};
+  if (std::is_same_v<A, Exact32>)
+    return {4, 5, 5, 64, {6, 12}, kNever, {0, 8}, kNever, kNever, 12, 17};
+  if (std::is_same_v<A, Exact64>)
+    return {8, 4, 4, 80, {5, 12}, kNever, {0, 8}, kNever, kNever, 12, 17};
+  if (std::is_same_v<A, Shoup60>)
+    return {8, 4, 4, 64, {5, 12}, {4, 8}, {0, 8}, kNever, {7, 12}, 12, 17};
   if (std::is_same_v<A, Fp64>) return kDoubles;
   return sizeof(typename A::Word) == 4 ? kNarrow : sizeof(typename A::Word) == 8 ? kWords : kWide;
 }
@@ -66,28 +71,32 @@ constexpr u32 rows_of_two_passes(const Tuning& t, u32 levels) {
   return levels - std::min(t.columns.last, levels / 2);
 }
 
+enum class Role { kAlone, kChained, kFused };
+
 struct TileChoice {
   u32 log_radix;
   u32 log_lines;
   u32 blocks_per_sm;
 };
 
-constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, bool chained = false) {
+constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, Role role = Role::kAlone) {
   // Long rows of doubles save a step by holding twice as many in twice the registers.
   const u32 doubled = t.element_bytes == 8 && stages > t.usual_rows ? 1 : 0;
   const u32 log_radix = std::min(t.log_radix + doubled, stages);
   const u32 log_slots = stages - log_radix;
-  const u32 log_threads = std::max(chained ? kLogChainedThreads : kLogThreads,
+  const u32 log_threads = std::max(role == Role::kChained ? kLogChainedThreads : kLogThreads,
                                    log_slots + (kind == Kind::kRows ? 0 : t.log_min_lines));
-  const u32 registers = kind == Kind::kGeneral && !t.rows.empty() ? 128 : t.registers << doubled;
+  const u32 registers = kind == Kind::kGeneral && !t.rows.empty()
+                            ? 128
+                            : t.registers << (role == Role::kFused ? 1 : doubled);
   constexpr u32 kRegistersPerSm = 65536;
   return {log_radix, log_threads - log_slots,
           std::max(kRegistersPerSm / registers >> log_threads, 1U)};
 }
 
-template <class A, Kind kKind, u32 kStages, bool kChained = false>
+template <class A, Kind kKind, u32 kStages, Role kRole = Role::kAlone>
 struct Tuned {
-  static constexpr TileChoice kChoice = choose_tile(tuning<A>(), kKind, kStages, kChained);
+  static constexpr TileChoice kChoice = choose_tile(tuning<A>(), kKind, kStages, kRole);
   using Type = Shape<typename A::Word, kKind, kStages, kChoice.log_radix, kChoice.log_lines,
                      kChoice.blocks_per_sm>;
 };
