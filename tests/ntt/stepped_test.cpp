@@ -12,7 +12,7 @@ constexpr tiles::Abilities kFilledCard = {.fast_fp64 = true, .shared_bytes = 227
 constexpr tiles::Abilities kIdleCard = {.fast_fp64 = true,
                                         .shared_bytes = 99 << 10,
                                         .min_chained_bytes = ~u64{0},
-                                        .filling_bytes = ~u64{0}};
+                                        .multiprocessors = 1000};
 
 TestContext stepped_context(const tiles::Abilities& card) {
   TestContext context(Backend::kCpu);
@@ -94,6 +94,8 @@ TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]")
       {0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}, 5};
   check(kFilledCard, {.primes = {q50}, .log_n = 14});
   check(kFilledCard, {.primes = {q50}, .log_n = 15, .batch = 3});  // a chain
+  check(kFilledCard,
+        {.element_bytes = 4, .primes = {{{reference::greatest_prime(30, 16)}}}, .log_n = 15});
   // These are twisted.
   check(kIdleCard, {.element_bytes = 4, .primes = {baby_bear}, .log_n = 18});
   check(kIdleCard, {.primes = {{{0xffffffff00000001}}}, .log_n = 18});

@@ -80,7 +80,7 @@ std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& prope
       .shared_bytes = properties.shared_bytes_per_block,
       .min_chained_bytes =
           cache_holds_chain && !properties.portable ? tiles::kMinChainedBytes : ~u64{0},
-      .filling_bytes = properties.multiprocessors * tiles::kFillingBytesPerSm,
+      .multiprocessors = properties.multiprocessors,
   });
 }
 

@@ -27,14 +27,13 @@ template <class A, Direction kDirection, class Runner>
 class Dispatcher {
  public:
   static void run(Runner& runner, const Abilities& card, const NttJob& job) {
-    const Tuning sizes = kTuning;
     const u64 most = max_batch(job.layout.log_n);
     for (u64 first = 0; first < job.batch; first += most) {
       const auto batch = static_cast<u32>(std::min(most, job.batch - first));
-      const std::vector<Pass> passes = schedule(card, sizes, job, batch);
+      const std::vector<Pass> passes = schedule(card, kSizes, job, batch);
       for (std::span rest = job.limbs; !rest.empty();) {
         const Limbs<A> limbs = take_limbs(job, rest, first);
-        if (const std::optional<Chain> both = chain(card, sizes, job, passes, limbs.count)) {
+        if (const std::optional<Chain> both = chain(card, kSizes, job, passes, limbs.count)) {
           run_chain(runner, *both, limbs);
         } else {
           for (const Pass& pass : passes) run_pass(runner, pass, limbs);
@@ -44,13 +43,11 @@ class Dispatcher {
   }
 
  private:
-  static constexpr Tuning kTuning = tuning<A>();
+  static constexpr Tuning kSizes = kTuning<A>;
   static constexpr bool kForward = kDirection == Direction::kForward;
 
-  template <Kind kKind, u32 kStages, Role kRole = Role::kAlone>
-  using Program =
-      std::conditional_t<kForward, Forward<A, typename Tuned<A, kKind, kStages, kRole>::Type>,
-                         Inverse<A, typename Tuned<A, kKind, kStages, kRole>::Type>>;
+  template <class S>
+  using Program = std::conditional_t<kForward, Forward<A, S>, Inverse<A, S>>;
 
   // As many of `rest` as fit a launch, from polynomial `first` on.
   static Limbs<A> take_limbs(const NttJob& job, std::span<const NttLimb>& rest, u64 first) {
@@ -67,34 +64,36 @@ class Dispatcher {
     return limbs;
   }
 
-  template <Kind kKind, u32 kFirst, u32 kLast>
-  static void run_if_kind(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
-    if (pass.kind != kKind) return;
+  template <Kind kKind, Role kRole, u32 kFirst, u32 kLast>
+  static void run_if(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
+    if (pass.kind != kKind || pass.role != kRole) return;
     with_constant<kFirst, kLast>(pass.stages, [&]<u32 kStages>() {
-      runner.template run<Program<kKind, kStages>>(pass, limbs);
-    });
-  }
-
-  static void run_product(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
-    with_constant<kTuning.fused.first, kTuning.fused.last>(pass.stages, [&]<u32 kStages>() {
-      using Rows = typename Tuned<A, Kind::kRows, kStages, Role::kFused>::Type;
-      runner.template run<Product<A, Rows>>(pass, limbs);
+      using S = typename Tuned<A, kKind, kStages, kRole>::Type;
+      using Chosen = std::conditional_t<kRole == Role::kFused, Product<A, S>, Program<S>>;
+      runner.template run<Chosen>(pass, limbs);
     });
   }
 
   static void run_pass(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
-    if (pass.multiplies) return run_product(runner, pass, limbs);
-    run_if_kind<Kind::kRows, kTuning.rows.first, kTuning.rows.last>(runner, pass, limbs);
-    run_if_kind<Kind::kColumns, kTuning.columns.first, kTuning.columns.last>(runner, pass, limbs);
-    run_if_kind<Kind::kGeneral, kTuning.general.first, kTuning.general.last>(runner, pass, limbs);
+    using enum Kind;
+    using enum Role;
+    constexpr Tuning t = kSizes;
+    run_if<kRows, kUsual, t.rows.first, t.rows.last>(runner, pass, limbs);
+    run_if<kRows, kSmall, t.small_rows.first, t.small_rows.last>(runner, pass, limbs);
+    run_if<kRows, kFused, t.fused.first, t.fused.last>(runner, pass, limbs);
+    run_if<kColumns, kUsual, t.columns.first, t.columns.last>(runner, pass, limbs);
+    run_if<kColumns, kSmall, t.small_columns.first, t.small_columns.last>(runner, pass, limbs);
+    run_if<kGeneral, kUsual, t.general.first, t.general.last>(runner, pass, limbs);
   }
 
   static void run_chain(Runner& runner, const Chain& both, const Limbs<A>& limbs) {
     const u32 log_n = both.passes[0].layout.log_n;
-    with_constant<kTuning.chained.first, kTuning.chained.last>(log_n, [&]<u32 kLogN>() {
-      constexpr u32 kRowStages = rows_of_two_passes(kTuning, kLogN);
-      using Columns = Program<Kind::kColumns, kLogN - kRowStages, Role::kChained>;
-      using Rows = Program<Kind::kRows, kRowStages, Role::kChained>;
+    with_constant<kSizes.chained.first, kSizes.chained.last>(log_n, [&]<u32 kLogN>() {
+      constexpr u32 kRowStages = rows_after_columns(kSizes, kLogN, kSizes.second_pass_rows);
+      constexpr u32 kThreads = log_chain_threads(kSizes, kLogN - kRowStages);
+      using Columns = Program<typename Tuned<A, Kind::kColumns, kLogN - kRowStages>::Type>;
+      using Rows =
+          Program<typename Tuned<A, Kind::kRows, kRowStages, Role::kUsual, kThreads>::Type>;
       runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
                                 std::conditional_t<kForward, Rows, Columns>>(both, limbs);
     });

@@ -15,8 +15,15 @@ enum class Kind : u32 {
   kGeneral,  // any levels, strides and alignment
 };
 
+enum class Role : u32 {
+  kUsual,
+  kSmall,  // part of a job that cannot fill the card
+  kFused,  // the middle of a product
+};
+
 struct Pass {
   Kind kind;
+  Role role;
   u32 level;  // the first, counted over both trees
   u32 stages;
   u32 column_bits;
@@ -28,10 +35,9 @@ struct Pass {
   bool first;        // the others read the output
   u32 in_node_mask;  // 0 where all nodes of an extension read the same input
   Scaling scaling;
-  bool aligned;     // elements can be moved as vectors
-  bool multiplies;  // it is the middle of a product
-  bool twists;      // it ends the outer tree
-  u32 tree_level;   // `level`, counted in its own tree
+  bool aligned;    // elements can be moved as vectors
+  bool twists;     // it ends the outer tree
+  u32 tree_level;  // `level`, counted in its own tree
   TreeLayout tree;
   TwiddleLayout layout;
 

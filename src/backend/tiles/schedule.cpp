@@ -29,8 +29,7 @@ class Scheduler {
         tuning_(tuning),
         batch_(batch),
         fast_(contiguous_and_aligned(job, tuning.element_bytes)),
-        small_((job.limbs.size() * batch * tuning.element_bytes << job.layout.log_n) <
-               card.filling_bytes),
+        bytes_(job.limbs.size() * batch * tuning.element_bytes << job.layout.log_n),
         level_(job.log_blowup) {}
 
   // In the forward order.
@@ -45,30 +44,49 @@ class Scheduler {
   }
 
  private:
+  [[nodiscard]] bool under(u64 bytes_per_sm) const {
+    return bytes_ / bytes_per_sm < card_.multiprocessors;
+  }
+  [[nodiscard]] bool small() const { return under(tuning_.small_bytes_per_sm); }
+
   // How many of the last `levels` levels go to a pass of rows. May be 0.
   [[nodiscard]] u32 row_stages(u32 levels) const {
     if (!fast_ || levels < tuning_.rows.first || tuning_.rows.empty()) return 0;
-    const bool fits = row_tile_bytes(tuning_, levels) <= card_.shared_bytes;
-    const u32 most = small_ ? tuning_.usual_rows : tuning_.rows.last;
-    if (levels <= most && fits) return levels;
-    return std::clamp(rows_of_two_passes(tuning_, levels), tuning_.rows.first, tuning_.usual_rows);
+    const u32 most = under(kLongRowBytesPerSm) ? tuning_.usual_rows : tuning_.rows.last;
+    if (levels <= most && row_tile_bytes(tuning_, levels) <= card_.shared_bytes) return levels;
+    const bool shorter = small() && !tuning_.small_rows.empty();
+    return rows_after_columns(tuning_, levels,
+                              shorter ? tuning_.small_rows.first : tuning_.second_pass_rows);
+  }
+
+  // The first of the fewest passes that take `left` levels: an even share, or whole steps.
+  [[nodiscard]] u32 share(u32 left, const Range& stages) const {
+    const bool at_once = stages.contains(left) && left == job_.layout.outer_levels &&
+                         card_.shared_bytes >= row_tile_bytes(tuning_, tuning_.rows.last);
+    const u32 most = at_once ? left : std::min(stages.last, kUsualColumns);
+    const u64 even = divide_up(left, divide_up(left, most));
+    const u64 whole = divide_up(even, tuning_.log_radix) * tuning_.log_radix;
+    return whole <= most && whole + stages.first <= left ? whole : even;
   }
 
   void add_passes_until(u32 end) {
-    const bool columns =
-        fast_ && !tuning_.columns.empty() && end + tuning_.rows.first <= job_.layout.log_n;
-    const u32 most = columns ? tuning_.columns.last : tuning_.general.last;
+    const bool columns = fast_ && !tuning_.columns.empty();
     while (level_ < end) {
-      const u32 left = end - level_;
-      const auto stages = static_cast<u32>(divide_up(left, divide_up(left, most)));
+      const u32 stages = columns ? share(end - level_, tuning_.columns) : 0;
       const u32 column_bits = job_.layout.log_n - level_ - stages;
-      if (columns && stages >= tuning_.columns.first &&
+      if (tuning_.columns.contains(stages) && column_bits >= tuning_.rows.first &&
           column_bits >= choose_tile(tuning_, Kind::kColumns, stages).log_lines) {
         add_pass(Kind::kColumns, stages);
       } else {
-        add_pass(Kind::kGeneral, std::min(stages, tuning_.general.last));
+        add_pass(Kind::kGeneral, share(end - level_, tuning_.general));
       }
     }
+  }
+
+  [[nodiscard]] Role role_of(Kind kind, u32 stages) const {
+    const Range& small_ones = kind == Kind::kRows ? tuning_.small_rows : tuning_.small_columns;
+    return kind != Kind::kGeneral && small() && small_ones.contains(stages) ? Role::kSmall
+                                                                            : Role::kUsual;
   }
 
   void add_pass(Kind kind, u32 stages) {
@@ -76,6 +94,7 @@ class Scheduler {
     const bool outer = level_ < layout.outer_levels;
     passes_.push_back({
         .kind = kind,
+        .role = role_of(kind, stages),
         .level = level_,
         .stages = stages,
         .column_bits = layout.log_n - level_ - stages,
@@ -100,13 +119,25 @@ class Scheduler {
   const Tuning& tuning_;
   u32 batch_;
   bool fast_;
-  bool small_;
+  u64 bytes_;
   u32 level_;
   std::vector<Pass> passes_;
 };
 
 Tuning tuning_of(const Arithmetic& arithmetic) {
-  return std::visit([]<class A>(const A&) { return tuning<A>(); }, arithmetic);
+  return std::visit([]<class A>(const A&) { return kTuning<A>; }, arithmetic);
+}
+
+// The inner tree is a pass of rows: a usual one, or a longer one where that saves a pass.
+u32 outer_levels(const Abilities& card, const Tuning& t, u32 log_n) {
+  if (log_n <= t.max_untwisted) return 0;
+  const u32 usual = log_n - t.usual_rows;
+  if (usual > kUsualColumns && t.columns.last > kUsualColumns &&
+      log_n <= t.columns.last + t.rows.last &&
+      row_tile_bytes(t, t.rows.last) <= card.shared_bytes) {
+    return std::min(usual, t.columns.last);
+  }
+  return std::min(usual, kMaxOuterLevels);
 }
 
 Arithmetic choose_arithmetic(const Abilities& card, const TransformField& field) {
@@ -125,12 +156,11 @@ Arithmetic choose_arithmetic(const Abilities& card, const TransformField& field)
 TableFormat table_format(const Abilities& card, const TransformField& field) {
   const Arithmetic arithmetic = choose_arithmetic(card, field);
   const Tuning t = tuning_of(arithmetic);
-  const bool twisted = field.log_n > t.max_untwisted;
   const bool steps = std::holds_alternative<LazyGoldilocks>(arithmetic);
   return {
       .arithmetic = arithmetic,
-      .outer_levels = twisted ? std::min(field.log_n - t.usual_rows, kMaxOuterLevels) : 0,
-      .grouped_leaves = !steps && t.rows.contains(t.usual_rows),
+      .outer_levels = outer_levels(card, t, field.log_n),
+      .grouped_leaves = !steps && !t.rows.empty(),
       .steps = steps,
   };
 }
@@ -141,7 +171,7 @@ std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const Nt
                            u32 batch) {
   std::vector<Pass> passes = Scheduler(card, tuning, job, batch).passes();
   if (job.direction == Direction::kInverse) {
-    passes.back().multiplies = job.fused_levels > 0;
+    if (job.fused_levels > 0) passes.back().role = Role::kFused;
     std::ranges::reverse(passes);
   } else if (job.fused_levels > 0) {
     passes.pop_back();
@@ -159,9 +189,9 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const Nt
   const u32 log_n = first.layout.log_n;
   const u32 batch = first.batch.value();
   const u64 polynomial_bytes = pow2(log_n) * tuning.element_bytes;
+  const u32 rows = rows_after_columns(tuning, log_n, tuning.second_pass_rows);
   const auto is_half = [&](const Pass& pass) {
-    const u32 rows = rows_of_two_passes(tuning, log_n);
-    return pass.kind != Kind::kGeneral && !pass.multiplies &&
+    return pass.kind != Kind::kGeneral && pass.role == Role::kUsual &&
            pass.stages == (pass.kind == Kind::kRows ? rows : log_n - rows);
   };
   if (!tuning.chained.contains(log_n) || passes.size() != 2 ||
@@ -173,7 +203,7 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const Nt
 
   Chain result = {
       .passes = {passes[0], passes[1]},
-      .log_tiles = log_n - tuning.log_radix - kLogChainedThreads,
+      .log_tiles = log_n - tuning.log_radix - log_chain_threads(tuning, log_n - rows),
       .batch = first.batch,
       .polynomials = batch * limbs,
       .lag = static_cast<u32>(std::min<u64>(kChainLagBytes / polynomial_bytes, u64{batch} * limbs)),

@@ -14,7 +14,7 @@ struct Abilities {
   bool early_launch;  // a kernel can start while the one before it drains
   u32 shared_bytes;   // the most that a block can have
   u64 min_chained_bytes;
-  u64 filling_bytes;  // a smaller job leaves part of the card idle
+  u32 multiprocessors;
 };
 
 TableFormat table_format(const Abilities& card, const TransformField& field);

@@ -1,4 +1,4 @@
-// Every tuned constant of the transform's kernels. They were chosen on an H200.
+// Every tuned constant of the transform's kernels. They were chosen on Hopper cards.
 #pragma once
 
 #include <algorithm>
@@ -8,70 +8,112 @@
 namespace mgpu::tiles {
 
 struct Range {
-  u32 first;
-  u32 last;
+  u32 first = 1;
+  u32 last = 0;
 
   [[nodiscard]] constexpr bool empty() const { return last < first; }
   [[nodiscard]] constexpr bool contains(u32 x) const { return first <= x && x <= last; }
 };
 
+// A kernel exists for each stage count in a Range. Each takes seconds to compile, so an arithmetic
+// has those that its users gain from.
 struct Tuning {
-  u32 element_bytes;
-  u32 log_radix;
-  u32 log_min_lines;  // of a tile of columns: enough to fill a cache line
-  u32 registers;      // for each thread
-  Range rows;         // the stage counts for which kernels exist
+  u32 element_bytes = 8;
+  u32 log_radix = 4;
+  u32 registers = 64;  // for each thread
+  Range rows = {5, 12};
   Range columns;
-  Range general;
-  Range chained;      // log_n of the transforms whose two passes share a launch
-  Range fused;        // stage counts of the rows in which products meet
-  u32 usual_rows;     // the largest row that leaves an SM room for several blocks
-  u32 max_untwisted;  // log_n; larger tables would fall out of the cache
+  Range general = {0, 4};
+  Range chained;        // log_n of the transforms whose two passes share a launch
+  Range fused;          // rows in which the transforms of a product meet
+  Range small_columns;  // with fewer elements to a thread, for jobs that cannot fill the card
+  Range small_rows;
+  u32 small_log_radix = 3;
+  u32 small_bytes_per_sm = 32 << 10;  // what such a job is under
+  u32 usual_rows = 12;                // the longest that leave an SM room for several blocks
+  u32 second_pass_rows = 8;           // the best length after a pass of columns
+  u32 max_untwisted = 17;             // log_n; larger tables would fall out of the cache
 };
 
-inline constexpr Range kNever = {1, 0};
-
-// Integer products of 64 bits take longer than memory does, so they gain nothing from saving a
-// pass. The others do.
+// Exact64 and Shoup62. Their products take longer than memory does, so a pass more costs little.
 template <class A>
-constexpr Tuning tuning() {
-  // clang-format off
-  constexpr Tuning kNarrow  = { 4, 5, 5,  64, {6, 14}, {4, 8}, {0, 8}, {15, 17}, kNever, 12, 17};
-  constexpr Tuning kDoubles = { 8, 4, 4,  64, {5, 14}, {4, 8}, {0, 8}, {15, 17}, kNever, 12, 17};
-  constexpr Tuning kWords   = { 8, 4, 4,  64, {5, 12}, {4, 8}, {0, 8}, kNever, kNever,   12, 17};
-  constexpr Tuning kWide    = {32, 2, 2,  80, kNever,  kNever, {0, 8}, kNever, kNever,    8, 14};
-  constexpr Tuning kDigits  = { 8, 4, 4,  96, {5, 12}, {4, 8}, {0, 8}, kNever, kNever,   12, 17};
-  // clang-format on
-  if (WholeSteps<A>) return kDigits;
-  // Few use the widest primes of a word, so these go without the kernels that gain least.
-  if (std::is_same_v<A, Exact32>)
-    return {4, 5, 5, 64, {6, 12}, kNever, {0, 8}, kNever, kNever, 12, 17};
-  if (std::is_same_v<A, Exact64>)
-    return {8, 4, 4, 80, {5, 12}, kNever, {0, 8}, kNever, kNever, 12, 17};
-  if (std::is_same_v<A, Shoup60>)
-    return {8, 4, 4, 64, {5, 12}, {4, 8}, {0, 8}, kNever, {7, 12}, 12, 17};
-  if (std::is_same_v<A, Fp64>) return kDoubles;
-  return sizeof(typename A::Word) == 4 ? kNarrow : sizeof(typename A::Word) == 8 ? kWords : kWide;
-}
+inline constexpr Tuning kTuning = {.registers = 80};
+
+template <>
+inline constexpr Tuning kTuning<Exact32> = {.element_bytes = 4};
+
+template <>
+inline constexpr Tuning kTuning<Shoup30> = {.element_bytes = 4,
+                                            .log_radix = 5,
+                                            .rows = {6, 14},
+                                            .columns = {5, 8},
+                                            .general = {0, 5},
+                                            .chained = {15, 17},
+                                            .small_columns = {5, 8},
+                                            .small_rows = {8, 8},
+                                            .small_log_radix = 4,
+                                            .small_bytes_per_sm = 128 << 10,
+                                            .second_pass_rows = 10};
+
+template <>
+inline constexpr Tuning kTuning<Shoup31> = {.element_bytes = 4,
+                                            .log_radix = 5,
+                                            .rows = {6, 14},
+                                            .columns = {5, 10},
+                                            .general = {0, 8},
+                                            .small_columns = {6, 8},
+                                            .small_rows = {12, 12},
+                                            .small_log_radix = 4,
+                                            .small_bytes_per_sm = 48 << 10,
+                                            .second_pass_rows = 10};
+
+template <>
+inline constexpr Tuning kTuning<Fp64> = {.rows = {5, 14},
+                                         .columns = {5, 8},
+                                         .chained = {15, 17},
+                                         .small_columns = {5, 8},
+                                         .small_rows = {8, 8}};
+
+template <>
+inline constexpr Tuning kTuning<Shoup60> = {.columns = {5, 8},
+                                            .chained = {13, 17},
+                                            .fused = {8, 12},
+                                            .small_columns = {5, 8},
+                                            .small_rows = {8, 8}};
+
+template <>
+inline constexpr Tuning kTuning<LazyGoldilocks> = {
+    .registers = 80, .columns = {4, 8}, .general = {0, 8}};
+
+template <>
+inline constexpr Tuning kTuning<Split255> = {.element_bytes = 32,
+                                             .log_radix = 2,
+                                             .registers = 80,
+                                             .rows = {},
+                                             .general = {0, 8},
+                                             .usual_rows = 8,
+                                             .max_untwisted = 14};
 
 inline constexpr u32 kMaxOuterLevels = 16;
+inline constexpr u32 kUsualColumns = 8;       // longer ones leave an SM room for few blocks
 inline constexpr u32 kLogThreads = 7;         // of a block, unless its lines need more
-inline constexpr u32 kLogChainedThreads = 8;  // both passes of a chain have this many
+inline constexpr u32 kLogMaxThreads = 9;      // a tile of columns is narrowed to keep to this
+inline constexpr u32 kColumnTileBytes = 128;  // its width: a cache line
 
-// A smaller job cannot fill the card, so it keeps to the usual rows.
-inline constexpr u64 kFillingBytesPerSm = 128 << 10;
+// A job under this size keeps to the usual rows, since longer ones would leave SMs idle.
+inline constexpr u64 kLongRowBytesPerSm = 128 << 10;
 
 // A chain pays once the data outgrows the second-level cache. Its second pass trails the first by
 // enough that it seldom waits, and little enough that it finds the data in that cache.
 inline constexpr u64 kMinChainedBytes = u64{48} << 20;
 inline constexpr u64 kChainLagBytes = u64{10} << 20;
 
-// How many stages of a transform in two passes go to its rows.
-constexpr u32 rows_of_two_passes(const Tuning& t, u32 levels) {
-  return levels - std::min(t.columns.last, levels / 2);
+// How many of the levels of two or more passes go to the rows.
+constexpr u32 rows_after_columns(const Tuning& t, u32 levels, u32 preferred) {
+  if (t.columns.empty() || levels > t.usual_rows + kUsualColumns) return t.usual_rows;
+  const u32 least = levels > kUsualColumns ? levels - kUsualColumns : 0;
+  return std::max(std::min(preferred, levels - t.columns.first), least);
 }
-
-enum class Role { kAlone, kChained, kFused };
 
 struct TileChoice {
   u32 log_radix;
@@ -79,24 +121,37 @@ struct TileChoice {
   u32 blocks_per_sm;
 };
 
-constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, Role role = Role::kAlone) {
+// `log_threads` is the least that a block has.
+constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, Role role = Role::kUsual,
+                                 u32 log_threads = kLogThreads) {
   // Long rows of doubles save a step by holding twice as many in twice the registers.
-  const u32 doubled = t.element_bytes == 8 && stages > t.usual_rows ? 1 : 0;
-  const u32 log_radix = std::min(t.log_radix + doubled, stages);
+  const bool doubled = t.element_bytes == 8 && stages > t.usual_rows;
+  const u32 wanted_radix =
+      role == Role::kSmall ? t.small_log_radix : t.log_radix + (doubled ? 1 : 0);
+  const u32 log_radix = std::min(wanted_radix, stages);
   const u32 log_slots = stages - log_radix;
-  const u32 log_threads = std::max(role == Role::kChained ? kLogChainedThreads : kLogThreads,
-                                   log_slots + (kind == Kind::kRows ? 0 : t.log_min_lines));
-  const u32 registers = kind == Kind::kGeneral && !t.rows.empty()
-                            ? 128
-                            : t.registers << (role == Role::kFused ? 1 : doubled);
+  if (kind != Kind::kRows) {
+    const u32 log_width = std::bit_width(kColumnTileBytes / t.element_bytes) - 1;
+    log_threads = std::clamp(log_slots + log_width, log_threads, kLogMaxThreads);
+  }
+  log_threads = std::max(log_threads, log_slots);
+  const bool roomy = doubled || role == Role::kFused || (kind == Kind::kGeneral && !t.rows.empty());
   constexpr u32 kRegistersPerSm = 65536;
   return {log_radix, log_threads - log_slots,
-          std::max(kRegistersPerSm / registers >> log_threads, 1U)};
+          std::max(kRegistersPerSm / (roomy ? 128 : t.registers) >> log_threads, 1U)};
 }
 
-template <class A, Kind kKind, u32 kStages, Role kRole = Role::kAlone>
+// Both passes of a chain have blocks as large as its columns need.
+constexpr u32 log_chain_threads(const Tuning& t, u32 column_stages) {
+  const TileChoice tile = choose_tile(t, Kind::kColumns, column_stages);
+  return column_stages - tile.log_radix + tile.log_lines;
+}
+
+template <class A, Kind kKind, u32 kStages, Role kRole = Role::kUsual,
+          u32 kLogLeastThreads = kLogThreads>
 struct Tuned {
-  static constexpr TileChoice kChoice = choose_tile(tuning<A>(), kKind, kStages, kRole);
+  static constexpr TileChoice kChoice =
+      choose_tile(kTuning<A>, kKind, kStages, kRole, kLogLeastThreads);
   using Type = Shape<typename A::Word, kKind, kStages, kChoice.log_radix, kChoice.log_lines,
                      kChoice.blocks_per_sm>;
 };
