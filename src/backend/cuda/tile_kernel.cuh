@@ -8,30 +8,46 @@
 
 namespace mgpu::cuda {
 
-// On Hopper a kernel may start while the one before it drains. It must wait here before it touches
-// data, and it lets the next one start in turn.
+// On Hopper a kernel may be launched as the last blocks of the one before it end, and must wait
+// here before it touches data. Letting it in any earlier crowds its blocks onto a few SMs.
 __device__ __forceinline__ void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
-  cudaTriggerProgrammaticLaunchCompletion();
   cudaGridDependencySynchronize();
 #endif
+}
+
+// The threads of a limb bring its table into the second-level cache, a line each in turn.
+__device__ __forceinline__ void prefetch_table(const void* table, u32 bytes) {
+  constexpr u32 kLine = 128;
+#pragma unroll 1
+  for (u32 at = (blockIdx.x * blockDim.x + threadIdx.x) * kLine; at < bytes;
+       at += gridDim.x * blockDim.x * kLine) {
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(table) + at));
+  }
 }
 
 __device__ __forceinline__ char* tile_memory() {
   return Carver::dynamic_shared().take<char>(0, kVectorBytes);
 }
 
-template <class Program, int kPhase = 0>
-__device__ __forceinline__ void run_phases(Program& program) {
-  program.template run<kPhase>();
+// Runs the phases after kPhase.
+template <class Program, int kPhase>
+__device__ __forceinline__ void run_later_phases(Program& program) {
   if constexpr (kPhase + 1 < Program::kPhases) {
     if constexpr (Program::warp_barrier(kPhase)) {
       __syncwarp();
     } else {
       __syncthreads();
     }
-    run_phases<Program, kPhase + 1>(program);
+    program.template run<kPhase + 1>();
+    run_later_phases<Program, kPhase + 1>(program);
   }
+}
+
+template <class Program>
+__device__ __forceinline__ void run_phases(Program& program) {
+  program.template run<0>();
+  run_later_phases<Program, 0>(program);
 }
 
 template <class Program, class S = typename Program::Shape>
@@ -43,7 +59,11 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
   const tiles::Line line = tiles::find_line<S>(pass, blockIdx.x, threadIdx.x);
   Program program(pass, limbs.at[blockIdx.y], line, threadIdx.x, shared);
   follow_previous_kernel();
-  run_phases(program);
+  program.template run<0>();
+  if (S::kKind == tiles::Kind::kColumns && pass.prefetches) {
+    prefetch_table(limbs.at[blockIdx.y].table, pass.layout.bytes);
+  }
+  run_later_phases<Program, 0>(program);
 }
 
 // Counts a block's tile as done, once all its stores can be seen.

@@ -35,9 +35,10 @@ struct Pass {
   bool first;        // the others read the output
   u32 in_node_mask;  // 0 where all nodes of an extension read the same input
   Scaling scaling;
-  bool aligned;    // elements can be moved as vectors
-  bool twists;     // it ends the outer tree
-  u32 tree_level;  // `level`, counted in its own tree
+  bool aligned;     // elements can be moved as vectors
+  bool twists;      // it ends the outer tree
+  bool prefetches;  // the table, for the next pass, while memory is otherwise idle
+  u32 tree_level;   // `level`, counted in its own tree
   TreeLayout tree;
   TwiddleLayout layout;
 

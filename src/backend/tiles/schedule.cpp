@@ -107,6 +107,8 @@ class Scheduler {
         .scaling = job_.scaling,
         .aligned = fast_,
         .twists = outer && level_ + stages == layout.outer_levels,
+        .prefetches = job_.direction == Direction::kForward && batch_ == 1 &&
+                      layout.outer_levels == 0 && bytes_ < kMaxPrefetchingBytes,
         .tree_level = outer ? level_ : level_ - layout.outer_levels,
         .tree = outer ? layout.outer : layout.inner,
         .layout = layout,

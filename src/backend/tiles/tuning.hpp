@@ -103,6 +103,9 @@ inline constexpr u32 kColumnTileBytes = 128;  // its width: a cache line
 // A job under this size keeps to the usual rows, since longer ones would leave SMs idle.
 inline constexpr u64 kLongRowBytesPerSm = 128 << 10;
 
+// A lone polynomial has more twiddles than data. Up to this size, the cache has room for both.
+inline constexpr u64 kMaxPrefetchingBytes = u64{16} << 20;
+
 // A chain pays once the data outgrows the second-level cache. Its second pass trails the first by
 // enough that it seldom waits, and little enough that it finds the data in that cache.
 inline constexpr u64 kMinChainedBytes = u64{48} << 20;
