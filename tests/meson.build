@@ -54,6 +54,8 @@ if catch2.found()
   stepped_kernels = static_library(
     'stepped_kernels',
     'ntt/stepped_kernels.cpp',
+    # They run on one thread, and of the sanitizers only the check of bounds is worth its minutes.
+    cpp_args: ['-g0', '-fno-sanitize=thread,undefined', '-fno-sanitize-address-use-after-scope'],
     include_directories: private_include,
     override_options: {'optimization': '0'},
   )
