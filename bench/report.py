@@ -138,7 +138,9 @@ def main(tsv: Path) -> None:
         sys.exit(f"{page} has lost its markers, {BEGIN} and {END}")
     device = cases[0].rows["fwd"]["device"]
     caption = f"Microseconds on one {device}. † marks a time above its target."
-    page.write_text("\n".join([before + BEGIN, caption, "", *table(cases), END + after]))
+    image = "![Time over the card's floor, for libmgpu and the fastest peer](performance.svg)"
+    lines = [before + BEGIN, image, "", caption, "", *table(cases), END + after]
+    page.write_text("\n".join(lines))
     (DOCS / "performance.svg").write_text("\n".join(chart(cases, device)) + "\n")
 
 

@@ -156,10 +156,10 @@ MGPU_API mgpu_status mgpu_ntt_multiply(const mgpu_ntt_plan* plan, mgpu_stream* s
                                        const mgpu_ntt_options* options);
 
 /* Operations. */
-enum { MGPU_NTT_FORWARD = 0, MGPU_NTT_INVERSE = 1, MGPU_NTT_EXTEND = 2, MGPU_NTT_MULTIPLY = 3 };
+enum { MGPU_OP_FORWARD = 0, MGPU_OP_INVERSE = 1, MGPU_OP_EXTEND = 2, MGPU_OP_MULTIPLY = 3 };
 
 /* The most workspace that an operation needs with these arguments. It is 0 for an inverse, and for
- * a forward transform without `log_blowup`. For MGPU_NTT_EXTEND, set `log_blowup` to the difference
+ * a forward transform without `log_blowup`. For MGPU_OP_EXTEND, set `log_blowup` to the difference
  * of the two plans' log_n. */
 MGPU_API mgpu_status mgpu_ntt_workspace_size(const mgpu_ntt_plan* plan, uint64_t* bytes,
                                              uint32_t operation, uint64_t batch,

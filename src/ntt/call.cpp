@@ -40,7 +40,7 @@ std::optional<Strides> flattened(const Operand& x, u64 batch, u32 element_bytes)
 
 void check_options(const Domain& domain, u32 operation, const mgpu_ntt_options& options) {
   const u32 known = MGPU_NTT_LIMB_POINTERS | MGPU_NTT_MONTGOMERY | MGPU_NTT_UNSCALED;
-  const bool transform = operation == MGPU_NTT_FORWARD || operation == MGPU_NTT_INVERSE;
+  const bool transform = operation == MGPU_OP_FORWARD || operation == MGPU_OP_INVERSE;
   require((options.flags & ~known) == 0, "options->flags has the unknown bits ",
           options.flags & ~known, "; leave them zero.");
   require(transform || (options.flags & MGPU_NTT_UNSCALED) == 0,
@@ -50,7 +50,7 @@ void check_options(const Domain& domain, u32 operation, const mgpu_ntt_options& 
           options.evaluation_order, ", but each must be an MGPU_ORDER_*.");
   require(options.log_blowup <= domain.log_n, "log_blowup is ", options.log_blowup,
           ", but can be at most the plan's log_n, ", domain.log_n, ".");
-  require(options.log_blowup == 0 || operation == MGPU_NTT_FORWARD || operation == MGPU_NTT_EXTEND,
+  require(options.log_blowup == 0 || operation == MGPU_OP_FORWARD || operation == MGPU_OP_EXTEND,
           "log_blowup is ", options.log_blowup,
           ", but only a forward transform can extend; leave it 0.");
 }

@@ -7,7 +7,7 @@
 
 namespace mgpu::ntt {
 
-// Refuses options that are wrong for the plan, or for the operation (an MGPU_NTT_*).
+// Refuses options that are wrong for the plan, or for the operation (an MGPU_OP_*).
 void check_options(const Domain& domain, u32 operation, const mgpu_ntt_options& options);
 
 // The length, as a logarithm, to which the input of an extension is padded: a transform can skip

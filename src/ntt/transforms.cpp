@@ -65,7 +65,7 @@ bool check_move(Stream& stream, void* out, const void* in, u32 element_bytes, u6
 
 void forward(const NttPlan& plan, Stream& stream, void* out, const void* in, u64 batch,
              const Options& options) {
-  Call call(plan, stream, MGPU_NTT_FORWARD, batch, options);
+  Call call(plan, stream, MGPU_OP_FORWARD, batch, options);
   if (batch == 0) return;
   const Operand to = call.output(out);
   const Operand from = call.input("in", in, plan.domain().log_n - options.log_blowup);
@@ -84,7 +84,7 @@ void forward(const NttPlan& plan, Stream& stream, void* out, const void* in, u64
 
 void inverse(const NttPlan& plan, Stream& stream, void* out, const void* in, u64 batch,
              const Options& options) {
-  const Call call(plan, stream, MGPU_NTT_INVERSE, batch, options);
+  const Call call(plan, stream, MGPU_OP_INVERSE, batch, options);
   if (batch == 0) return;
   const Operand to = call.output(out);
   const Operand from = call.input("in", in, plan.domain().log_n);
@@ -101,7 +101,7 @@ void extend(const NttPlan& plan, const NttPlan& source, Stream& stream, void* ou
   const u32 log_blowup = plan.domain().log_n - source.domain().log_n;
   require(options.log_blowup == 0 || options.log_blowup == log_blowup, "log_blowup is ",
           options.log_blowup, ", but the plans' log_n differ by ", log_blowup, "; leave it 0.");
-  Call call(plan, stream, MGPU_NTT_EXTEND, batch, options);
+  Call call(plan, stream, MGPU_OP_EXTEND, batch, options);
   if (batch == 0) return;
   const Operand to = call.output(out);
   const Operand from = call.input("in", in, source.domain().log_n);
@@ -116,7 +116,7 @@ void extend(const NttPlan& plan, const NttPlan& source, Stream& stream, void* ou
 
 void multiply(const NttPlan& plan, Stream& stream, void* out, const void* a, const void* b,
               u64 batch, const Options& options) {
-  Call call(plan, stream, MGPU_NTT_MULTIPLY, batch, options);
+  Call call(plan, stream, MGPU_OP_MULTIPLY, batch, options);
   if (batch == 0) return;
   const u32 log_n = plan.domain().log_n;
   const Operand product = call.output(out);
@@ -137,12 +137,12 @@ void multiply(const NttPlan& plan, Stream& stream, void* out, const void* a, con
 }
 
 u64 workspace_size(const NttPlan& plan, u32 operation, u64 batch, const Options& options) {
-  require(operation <= MGPU_NTT_MULTIPLY, "operation is ", operation,
-          ", but must be MGPU_NTT_FORWARD, _INVERSE, _EXTEND or _MULTIPLY.");
+  require(operation <= MGPU_OP_MULTIPLY, "operation is ", operation,
+          ", but must be MGPU_OP_FORWARD, _INVERSE, _EXTEND or _MULTIPLY.");
   check_options(plan.domain(), operation, options);
   const Limbs limbs(plan.domain(), batch, options);
   const bool needed =
-      operation == MGPU_NTT_EXTEND || operation == MGPU_NTT_MULTIPLY || options.log_blowup > 0;
+      operation == MGPU_OP_EXTEND || operation == MGPU_OP_MULTIPLY || options.log_blowup > 0;
   return needed ? limbs.packed_bytes(padded_log_length(plan, options.log_blowup)) : 0;
 }
 

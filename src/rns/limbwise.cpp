@@ -100,7 +100,7 @@ void inverse(const Batch& batch, Polys out, ConstPolys in, ConstPolys factor) {
     ntt::inverse(batch.plan, batch.stream, out.data, in.data, batch.count, options);
     return;
   }
-  const ntt::Call call(batch.plan, batch.stream, MGPU_NTT_INVERSE, batch.count, options);
+  const ntt::Call call(batch.plan, batch.stream, MGPU_OP_INVERSE, batch.count, options);
   const Operand second = call.input("b", factor.data, batch.log_n());
   call.inverse(batch.plan, call.output(out.data), call.input("a", in.data, batch.log_n()),
                Scaling::kProduct, &second);

@@ -145,7 +145,7 @@ TEST_CASE("A call with no room for its workspace fails whole, and works with the
   mgpu_stream* stream = context.stream();
   const TwoLimbs ring(context, 8);
   mgpu_ntt_options options = {.struct_size = sizeof options};
-  for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
+  for (const u32 operation : {MGPU_OP_FORWARD, MGPU_OP_INVERSE}) {
     u64 bytes = 1;
     REQUIRE_OK(mgpu_ntt_workspace_size(ring.plan, &bytes, operation, 5, nullptr));
     CHECK(bytes == 0);
@@ -163,7 +163,7 @@ TEST_CASE("A call with no room for its workspace fails whole, and works with the
   CHECK((a.download() == x));
 
   REQUIRE_OK(
-      mgpu_ntt_workspace_size(ring.plan, &options.workspace_bytes, MGPU_NTT_MULTIPLY, 1, nullptr));
+      mgpu_ntt_workspace_size(ring.plan, &options.workspace_bytes, MGPU_OP_MULTIPLY, 1, nullptr));
   REQUIRE_OK(mgpu_ntt_multiply(ring.plan, stream, a.get(), a.get(), b.get(), 1, &options));
   CHECK((a.download() == ring.product(x, ring.random(2))));
 }

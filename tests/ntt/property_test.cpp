@@ -32,7 +32,7 @@ TEST_CASE("The least and greatest prime of every width take the largest inputs",
   for (const u32 log_n : {0U, 4U, path.on_gpu() ? 11U : 7U}) {
     for (const u32 element_bytes : {4, 8, 32}) {
       for (const Values values : {Values::kMaximal, Values::kLazyMaximal, Values::kExtremes}) {
-        for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE, MGPU_NTT_MULTIPLY}) {
+        for (const u32 operation : {MGPU_OP_FORWARD, MGPU_OP_INVERSE, MGPU_OP_MULTIPLY}) {
           scenarios.push_back({.element_bytes = element_bytes,
                                .primes = edge_primes(element_bytes, log_n + 1),
                                .log_n = log_n,
@@ -52,7 +52,7 @@ TEST_CASE("Lazy values stay in range through many levels", "[ntt][edges]") {
   std::vector<Scenario> scenarios;
   for (const auto& [element_bytes, prime] : a_prime_of_each_kind(log_n + 1)) {
     for (const Values values : {Values::kLazyMaximal, Values::kExtremes}) {
-      for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
+      for (const u32 operation : {MGPU_OP_FORWARD, MGPU_OP_INVERSE}) {
         scenarios.push_back({.element_bytes = element_bytes,
                              .primes = {prime},
                              .log_n = log_n,
@@ -91,7 +91,7 @@ TEST_CASE("A short chain of 60, 40 and 60 bits works at 2^13", "[ntt][edges]") {
                            {{reference::least_prime(60, 14)}}},
                 .log_n = 13};
   std::vector<Scenario> scenarios = {s};
-  s.operation = MGPU_NTT_INVERSE;
+  s.operation = MGPU_OP_INVERSE;
   scenarios.push_back(s);
   s.limb_primes = {0, 1};
   scenarios.push_back(s);

@@ -165,12 +165,12 @@ Polynomial expected_limb(const Scenario& s, const Points& points, const Points& 
   };
   const Polynomial in = times(m, a, {1});
   switch (s.operation) {
-    case MGPU_NTT_FORWARD:
+    case MGPU_OP_FORWARD:
       return evaluations(points.evaluate(coefficients(in)));
-    case MGPU_NTT_INVERSE:
+    case MGPU_OP_INVERSE:
       return times(m, coefficients(points.interpolate(evaluations(in))),
                    {(s.flags & MGPU_NTT_UNSCALED) != 0 ? in.size() : 1});
-    case MGPU_NTT_EXTEND:
+    case MGPU_OP_EXTEND:
       return evaluations(points.evaluate(source.interpolate(coefficients(in))));
     default:
       const u64 radix_bits = (s.flags & MGPU_NTT_MONTGOMERY) != 0 ? 8 * s.element_bytes : 0;
@@ -200,11 +200,11 @@ mgpu_ntt_options options_of(const Scenario& s, const Argument& out, const Argume
 mgpu_status call(const Scenario& s, const Plan& plan, const Plan& source, mgpu_stream* stream,
                  void* out, const void* a, const void* b, const mgpu_ntt_options& options) {
   switch (s.operation) {
-    case MGPU_NTT_FORWARD:
+    case MGPU_OP_FORWARD:
       return mgpu_ntt_forward(plan, stream, out, a, s.batch, &options);
-    case MGPU_NTT_INVERSE:
+    case MGPU_OP_INVERSE:
       return mgpu_ntt_inverse(plan, stream, out, a, s.batch, &options);
-    case MGPU_NTT_EXTEND:
+    case MGPU_OP_EXTEND:
       return mgpu_ntt_extend(plan, source, stream, out, a, s.batch, &options);
     default:
       return mgpu_ntt_multiply(plan, stream, out, a, b, s.batch, &options);
@@ -218,11 +218,11 @@ void run(mgpu_context* context, const Scenario& s) {
   Scenario smaller = s;
   smaller.log_n -= s.log_blowup;
   smaller.coset = s.seed % 3 == 0;
-  const Plan source = s.operation == MGPU_NTT_EXTEND ? make_plan(context, smaller) : Plan();
+  const Plan source = s.operation == MGPU_OP_EXTEND ? make_plan(context, smaller) : Plan();
 
   const u64 limbs = s.limb_primes.empty() ? s.primes.size() : s.limb_primes.size();
   const u64 in_length = u64{1} << smaller.log_n;
-  const bool two_factors = s.operation == MGPU_NTT_MULTIPLY && !s.square;
+  const bool two_factors = s.operation == MGPU_OP_MULTIPLY && !s.square;
   Argument out(stream, s, s.out, limbs, u64{1} << s.log_n);
   std::optional<Argument> apart[2];
   Argument& a = s.out_is == 1 ? out : apart[0].emplace(stream, s, s.in, limbs, in_length);
@@ -343,11 +343,11 @@ Scenario draw(u64 seed, u32 log_n, u64 most_elements) {
   }
   s.batch = 1 + below(std::clamp<u64>(room / s.primes.size(), 1, below(2) == 0 ? 4 : 70));
 
-  if (s.operation == MGPU_NTT_INVERSE && below(2) == 0) s.flags = MGPU_NTT_UNSCALED;
-  if (s.operation == MGPU_NTT_EXTEND || (s.operation == MGPU_NTT_FORWARD && below(2) == 0)) {
+  if (s.operation == MGPU_OP_INVERSE && below(2) == 0) s.flags = MGPU_NTT_UNSCALED;
+  if (s.operation == MGPU_OP_EXTEND || (s.operation == MGPU_OP_FORWARD && below(2) == 0)) {
     s.log_blowup = below(1 + (below(2) == 0 ? log_n : std::min(log_n, 3U)));
   }
-  if (s.operation == MGPU_NTT_MULTIPLY) {
+  if (s.operation == MGPU_OP_MULTIPLY) {
     if (below(2) == 0) s.flags = MGPU_NTT_MONTGOMERY;
     s.square = below(4) == 0;
     if (!s.square) s.out_is = below(3);

@@ -25,7 +25,7 @@ struct Scenario {
   u32 log_n = 0;
   u32 ring = MGPU_NEGACYCLIC;
   bool coset = false;
-  u32 operation = MGPU_NTT_FORWARD;
+  u32 operation = MGPU_OP_FORWARD;
   u64 batch = 1;
   Values values = Values::kRandom;
   u32 flags = 0;

@@ -20,7 +20,7 @@ Bytes transformed(const TestContext& context, const Scenario& s, const Plan& pla
   const DeviceArray<unsigned char> data(stream, input);
   const mgpu_ntt_options options = {.struct_size = sizeof options,
                                     .evaluation_order = s.evaluation_order};
-  const auto transform = s.operation == MGPU_NTT_FORWARD ? mgpu_ntt_forward : mgpu_ntt_inverse;
+  const auto transform = s.operation == MGPU_OP_FORWARD ? mgpu_ntt_forward : mgpu_ntt_inverse;
   must(transform(plan, stream, data.get(), data.get(), s.batch, &options));
   return data.download();
 }
@@ -32,7 +32,7 @@ void check_size(const TestContext& cpu, const std::vector<TestContext>& others, 
   const Bytes result = transformed(cpu, s, plan);
   for (u64 first = 0; first < s.batch << s.log_n; first += u64{1} << s.log_n) {
     bench::Elements sides[] = {{nullptr, first}, {result.data(), first}};
-    if (s.operation == MGPU_NTT_INVERSE) std::swap(sides[0], sides[1]);
+    if (s.operation == MGPU_OP_INVERSE) std::swap(sides[0], sides[1]);
     bench::verify_transform(
         {s.element_bytes, s.log_n, s.ring == MGPU_NEGACYCLIC, info.moduli, info.roots}, sides[0],
         sides[1], s.evaluation_order != MGPU_ORDER_NATURAL);
@@ -165,7 +165,7 @@ TEST_CASE("Every size verifies, and is the same on every path", "[ntt][sizes]") 
   for (u32 log_n = have_gpu() ? 22 : 13; log_n != ~0U; --log_n) {
     for (const auto& [element_bytes, prime] : a_prime_of_each_kind(log_n + 1)) {
       if (element_bytes == 32 && log_n > (have_gpu() ? 21 : 11)) continue;
-      for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
+      for (const u32 operation : {MGPU_OP_FORWARD, MGPU_OP_INVERSE}) {
         const u64 turn = scenarios.size() / 2 + log_n;
         scenarios.push_back({.element_bytes = element_bytes,
                              .primes = {prime},

@@ -22,7 +22,7 @@ TestContext stepped_context(const tiles::Abilities& card) {
 
 Bytes transform_in_place(const TestContext& context, const Scenario& s, const Bytes& input) {
   const DeviceArray<unsigned char> data(context.stream(), input);
-  const auto call = s.operation == MGPU_NTT_FORWARD ? mgpu_ntt_forward : mgpu_ntt_inverse;
+  const auto call = s.operation == MGPU_OP_FORWARD ? mgpu_ntt_forward : mgpu_ntt_inverse;
   must(call(make_plan(context, s), context.stream(), data.get(), data.get(), s.batch, nullptr));
   return data.download();
 }
@@ -55,7 +55,7 @@ TEST_CASE("The GPU's kernels keep their bounds on the largest inputs", "[ntt][st
   std::vector<Scenario> scenarios;
   for (const auto& [element_bytes, prime] : a_prime_of_each_kind(11)) {
     for (const Values values : {Values::kMaximal, Values::kLazyMaximal, Values::kExtremes}) {
-      for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE, MGPU_NTT_MULTIPLY}) {
+      for (const u32 operation : {MGPU_OP_FORWARD, MGPU_OP_INVERSE, MGPU_OP_MULTIPLY}) {
         scenarios.push_back({.element_bytes = element_bytes,
                              .primes = {prime},
                              .log_n = element_bytes == 32 ? 6U : 10U,
@@ -73,7 +73,7 @@ TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]")
   const auto check = [&](const tiles::Abilities& card, Scenario s) {
     const TestContext stepped = stepped_context(card);
     const Bytes input = random_elements(s);
-    for (const u32 operation : {MGPU_NTT_FORWARD, MGPU_NTT_INVERSE}) {
+    for (const u32 operation : {MGPU_OP_FORWARD, MGPU_OP_INVERSE}) {
       s.operation = operation;
       s.ring = (s.log_n + operation) % 2;
       CAPTURE(s.log_n, s.element_bytes, s.primes[0].q, operation, card.shared_bytes);
@@ -107,7 +107,7 @@ TEST_CASE("The GPU's kernels multiply in one pass, or meet in the middle one", "
   for (u32 log_n = 7; log_n <= 13; ++log_n) {
     scenarios.push_back({.primes = {{{reference::greatest_prime(60, log_n + 1)}}},
                          .log_n = log_n,
-                         .operation = MGPU_NTT_MULTIPLY,
+                         .operation = MGPU_OP_MULTIPLY,
                          .batch = log_n < 10 ? 3U : 1U,
                          .values = Values::kLazyRandom,
                          .out_is = log_n % 3,

@@ -15,7 +15,7 @@ void transform_host(const NttPlan& plan, Direction direction, void* out, const v
                     const ntt::Options& options);
 
 inline u32 operation_of(Direction direction) {
-  return direction == Direction::kForward ? MGPU_NTT_FORWARD : MGPU_NTT_INVERSE;
+  return direction == Direction::kForward ? MGPU_OP_FORWARD : MGPU_OP_INVERSE;
 }
 
 // ntt::forward or ntt::inverse.

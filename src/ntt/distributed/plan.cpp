@@ -77,7 +77,7 @@ ScratchSizes Plan::measure_scratch(u32 member) const {
   if (layout_.evaluations.count(member) == 0) return {};
   const u64 slots = layout_.slots.count(member);
   ScratchSizes sizes = {.workspace =
-                            ntt::workspace_size(row_plan_, MGPU_NTT_FORWARD, slots, row_options())};
+                            ntt::workspace_size(row_plan_, MGPU_OP_FORWARD, slots, row_options())};
   if (plain_) return sizes;
   sizes.rows = slots * layout_.element_bytes << layout_.log_columns;
   if (layout_.log_blowup != 0 && !layout_.classes_at_home) {
