@@ -42,6 +42,8 @@ typedef struct mgpu_fhe mgpu_fhe;
  * may be destroyed afterwards. All of its primes count towards the security check. */
 MGPU_API mgpu_status mgpu_fhe_create(const mgpu_ntt_plan* plan, const mgpu_fhe_config* config,
                                      mgpu_fhe** fhe);
+
+/* Blocking. Waits for the context, and wipes the generator that the system keyed. */
 MGPU_API void mgpu_fhe_destroy(mgpu_fhe* fhe);
 
 /* A ChaCha20 generator. Every ciphertext and key takes a stream of its own from it, in order, so

@@ -2,6 +2,7 @@
 #include "backend/cuda/ntt_kernels.hpp"
 #include "backend/cuda/tile_launcher.hpp"
 #include "backend/tiles/moves.hpp"
+#include "backend/tiles/tile_kernels.hpp"
 #include "math/error.hpp"
 
 namespace mgpu::cuda {
@@ -35,25 +36,14 @@ class MoveRunner {
   DeviceGuard guard_;
 };
 
-class CudaNtt final : public NttKernels {
+class CudaNtt final : public tiles::TileKernels {
  public:
-  explicit CudaNtt(const tiles::Abilities& card) : card_(card) {}
-
-  [[nodiscard]] TableFormat format(const TransformField& field) const override {
-    return tiles::table_format(card_, field);
-  }
-
-  [[nodiscard]] u32 fusable_levels(const NttJob& job) const override {
-    return tiles::fusable_levels(card_, job);
-  }
-  [[nodiscard]] u64 wanted_counters(const NttJob& job) const override {
-    return tiles::wanted_counters(card_, job);
-  }
+  using TileKernels::TileKernels;
 
   void transform(Stream& stream, const NttJob& job) const override {
     const DeviceGuard guard(CudaStream::from(stream).gpu());
-    const TileLauncher launcher(CudaStream::from(stream), card_.early_launch);
-    tiles::visit_arithmetic(job, [&]<class A>() { launch_transform<A>(launcher, card_, job); });
+    const TileLauncher launcher(CudaStream::from(stream), card().early_launch);
+    tiles::visit_arithmetic(job, [&]<class A>() { launch_transform<A>(launcher, card(), job); });
   }
 
   void permute(Stream& stream, const PermuteJob& job) const override {
@@ -65,9 +55,6 @@ class CudaNtt final : public NttKernels {
     MoveRunner runner(stream);
     tiles::run_move(runner, job);
   }
-
- private:
-  tiles::Abilities card_;
 };
 
 }  // namespace
