@@ -55,9 +55,8 @@ class Probe {
       }
     });
     on_every_device([&](u32 i, Stream& stream) { exercise_links(i, stream); });
-    on_every_device([&](u32 i, Stream& stream) {
-      stream.copy(host_[i].data(), boards_[i], board_bytes);
-    });
+    on_every_device(
+        [&](u32 i, Stream& stream) { stream.copy(host_[i].data(), boards_[i], board_bytes); });
   }
 
   [[nodiscard]] bool link_worked(u32 from, u32 to) const {

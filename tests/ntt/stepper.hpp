@@ -56,8 +56,7 @@ class Stepper {
             phase(job, tile, thread, *shared);
           }
         }
-      }
-      (std::make_integer_sequence<int, Program::kPhases>());
+      }(std::make_integer_sequence<int, Program::kPhases>());
     }
   }
 
@@ -65,7 +64,7 @@ class Stepper {
   // Each warp runs as far as it can before the next starts, so a barrier that is too narrow shows.
   template <class Program, int... kPhase>
   static void run_block(Program* threads, u32 count, std::integer_sequence<int, kPhase...>) {
-    void (Program::*const phases[])() = {&Program::template run<kPhase>...};
+    void (Program::* const phases[])() = {&Program::template run<kPhase>...};
     for (int first = 0, last = 0; first < Program::kPhases; first = ++last) {
       while (last + 1 < Program::kPhases && Program::warp_barrier(last)) ++last;
       for (u32 warp = 0; warp < count; warp += tiles::kWarp) {

@@ -11,7 +11,7 @@ TEST_CASE("The copy kernel moves exactly its bytes, at every alignment", "[runti
   for (const u64 bytes : {u64{1}, u64{15}, u64{16}, u64{1031}, cuda::kCopyTileBytes + 17}) {
     const Bytes from = random_bytes(bytes + 32, 1);
     const Bytes dirty = random_bytes(bytes + 32, 2);
-    for (u32 offsets = 0; offsets<16 * 16; offsets += bytes> 2000 ? 7 : 1) {
+    for (u32 offsets = 0; offsets < 16 * 16; offsets += bytes > 2000 ? 7 : 1) {
       Bytes to = dirty;
       Bytes expected = dirty;
       std::memcpy(&expected[offsets % 16], &from[offsets / 16], bytes);

@@ -12,7 +12,7 @@ namespace {
 constexpr u64 kAlignment = 256;  // as on a GPU
 
 u64 host_memory_bytes() {
-  struct sysinfo host {};
+  struct sysinfo host{};
   return sysinfo(&host) == 0 ? u64{host.totalram + host.totalswap} * host.mem_unit : ~u64{0};
 }
 

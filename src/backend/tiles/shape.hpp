@@ -81,6 +81,6 @@ struct Shape {
 
 // Whether the arithmetic takes each step of this shape whole, and not a butterfly at a time.
 template <class A, class S>
-inline constexpr bool kWholeSteps = WholeSteps<A>&& S::kRadix == Steps::kSide;
+inline constexpr bool kWholeSteps = WholeSteps<A> && S::kRadix == Steps::kSide;
 
 }  // namespace mgpu::tiles

@@ -93,8 +93,6 @@ class LazyGoldilocks : public Exact<Goldilocks> {
 };
 
 template <class A>
-concept WholeSteps = requires {
-  A::kLogStep;
-};
+concept WholeSteps = requires { A::kLogStep; };
 
 }  // namespace mgpu
