@@ -207,7 +207,7 @@ const Register kNatural({"natural",
                          "natural/PRIMES/L/OP         the same, in natural order on both sides",
                          run_case<Kind{.natural = true}>});
 
-const Register kColumns(
+const Register kMatrix(
     {"columns",
      "columns/PRIMES/LxW/OP       the same, on the W columns of a row-major matrix",
      run_case<Kind{.columns = true}>,

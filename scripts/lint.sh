@@ -28,8 +28,17 @@ lint_cpp() {
   need_catch2
   local cuda=disabled needs_toolkit='^src/backend/cuda/'
   if find_nvcc; then cuda=enabled needs_toolkit='^$'; fi
-  configure build-lint -Db_pch=false -Dwerror=false -Db_ndebug=false -Dcuda=$cuda -Dtests=enabled
-  sources 'c|cpp' | sed "\|$needs_toolkit|d" | tidy -p "$build_dir"
+  local options=(-Db_pch=false -Dwerror=false -Db_ndebug=false "-Dcuda=$cuda" -Dtests=enabled)
+  if ((${#named[@]})); then
+    configure build-lint "${options[@]}" -Dunity=off
+    sources 'c|cpp' | sed "\|$needs_toolkit|d" | tidy -p "$build_dir"
+  else
+    # Most of a file's time goes to the standard headers, which a unity file reads once.
+    configure build-lint "${options[@]}" -Dunity=on -Dunity_size=16
+    sed -nE 's,^ *"file": "(.*\.c(pp)?)".*,\1,p' "$build_dir/compile_commands.json" |
+      sed "\|subprojects/|d; s|^[^/]|$build_dir/&|" | tidy -p "$build_dir"
+    echo src/backend/cuda/absent.cpp | tidy -- -std=c++20 -I. -Iinclude -Isrc
+  fi
 
   [[ $cuda == enabled ]] || return 0
   local toolkit=${CUDA_HOME:-$CUDA_PATH}
