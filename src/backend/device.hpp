@@ -97,6 +97,8 @@ class Device {
 
   // Refuses a pointer that kernels on this device cannot follow, as far as the backend can tell.
   virtual void require_reachable(const void* pointer, const char* name) const = 0;
+  // Whether host memory would have to be pinned for the copy engines to reach it.
+  [[nodiscard]] virtual bool copies_slowly(const void* host) const = 0;
 
   // Blocking: wait for CUDA's legacy default stream; wait for every stream, whoever made it.
   virtual void wait_for_default_stream() = 0;

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "backend/best_effort.hpp"
+#include "math/bits.hpp"
 
 namespace mgpu {
 namespace {
@@ -33,6 +34,20 @@ StagingRing::StagingRing(Device& sender, u64 slot_bytes)
     : memory(std::make_shared<Buffer>(sender, kSlots * slot_bytes, Placement::kPinnedHost)),
       slot_bytes(slot_bytes),
       idle(sender.create_event(Timing::kOff)) {}
+
+BounceBuffer::BounceBuffer(Device& device, u64 bytes)
+    : device_(device), ring_(device.resources().staging_rings().take()) {
+  const u64 slot_bytes = divide_up(bytes, kSlots * kMinSlotBytes) * kMinSlotBytes;
+  if (!ring_ || ring_->slot_bytes < slot_bytes) {
+    ring_ = std::make_shared<StagingRing>(device, slot_bytes);
+  }
+  ring_->idle->synchronize();
+}
+
+BounceBuffer::~BounceBuffer() {
+  if (ring_->slot_bytes > kMaxSlotBytes) return;
+  best_effort([&] { device_.resources().staging_rings().put(std::move(ring_)); });
+}
 
 StagedSender::StagedSender(Stream& source, u64 total_bytes)
     : source_(source), captured_(source.capturing()), emptied_(kSlots) {

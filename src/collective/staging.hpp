@@ -28,6 +28,23 @@ struct StagingRing {
   std::unique_ptr<Event> idle;
 };
 
+// A ring's memory, lent to the host to fill and empty.
+class BounceBuffer {
+ public:
+  // Blocking.
+  BounceBuffer(Device& device, u64 bytes);
+  BounceBuffer(const BounceBuffer&) = delete;
+  BounceBuffer& operator=(const BounceBuffer&) = delete;
+  // No queued work uses it any more.
+  ~BounceBuffer();
+
+  [[nodiscard]] std::byte* data() const { return ring_->memory->as<std::byte>(); }
+
+ private:
+  Device& device_;
+  std::shared_ptr<StagingRing> ring_;
+};
+
 // What one device sends through the host in one exchange.
 class StagedSender {
  public:

@@ -35,6 +35,7 @@ class CpuDevice final : public Device {
   [[nodiscard]] u64 pool_reserved_bytes() const override { return pool_.reserved_bytes(); }
   [[nodiscard]] MemoryInfo memory_info() const override;
   void require_reachable(const void* pointer, const char* name) const override;
+  [[nodiscard]] bool copies_slowly(const void* /*host*/) const override { return false; }
   void wait_for_default_stream() override {}
   void wait_for_all_streams() override;
   [[nodiscard]] i32 attribute(u32 cuda_attribute) const override;

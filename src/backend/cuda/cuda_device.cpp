@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <cerrno>
 
 #include "backend/cuda/cross.hpp"
@@ -189,6 +190,13 @@ void CudaDevice::require_reachable(const void* pointer, const char* name) const 
           gpu_.ordinal, "; copy it over with mgpu_p2p_copy.");
 }
 
+bool CudaDevice::copies_slowly(const void* host) const {
+  const RelaxedGuard guard(gpu_);
+  cudaPointerAttributes attributes{};
+  return succeeded(cudaPointerGetAttributes(&attributes, host)) &&
+         attributes.type == cudaMemoryTypeUnregistered;
+}
+
 void CudaDevice::wait_for_default_stream() {
   const RelaxedGuard guard(gpu_);
   check(cudaStreamSynchronize(cudaStreamLegacy), "finish the default stream's work");
@@ -235,15 +243,21 @@ bool CudaDevice::enable_access_to(Device& owner) {
 }
 
 Census count_gpus() {
+  const Census forked = {
+      0, "CUDA cannot start, as happens in a child of fork whose parent has used it"};
+  // CUDA's runtime would give such a child its parent's count, and fail later.
+  static std::atomic<pid_t> counted_by{0};
+  if (const pid_t process = counted_by; process != 0 && process != getpid()) return forked;
   int count = 0;
   const cudaError_t error = cudaGetDeviceCount(&count);
-  if (succeeded(error)) return {count, "no GPU is visible"};
+  if (succeeded(error)) {
+    counted_by = getpid();
+    return {count, "no GPU is visible"};
+  }
   int driver = 0;
   succeeded(cudaDriverGetVersion(&driver));
   if (error == cudaErrorNoDevice) return {0, "no GPU is visible"};
-  if (error == cudaErrorInitializationError) {
-    return {0, "CUDA cannot start, as happens in a child of fork whose parent has used it"};
-  }
+  if (error == cudaErrorInitializationError) return forked;
   if (driver == 0) return {0, "no NVIDIA driver is installed"};
   return {0, std::string("CUDA says: ") + cudaGetErrorString(error)};
 }

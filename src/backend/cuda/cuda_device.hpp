@@ -31,6 +31,7 @@ class CudaDevice final : public Device {
   [[nodiscard]] u64 pool_reserved_bytes() const override;
   [[nodiscard]] MemoryInfo memory_info() const override;
   void require_reachable(const void* pointer, const char* name) const override;
+  [[nodiscard]] bool copies_slowly(const void* host) const override;
   void wait_for_default_stream() override;
   void wait_for_all_streams() override;
   void while_current(const std::function<void()>& calls) const override {

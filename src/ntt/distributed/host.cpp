@@ -1,11 +1,13 @@
 // A batch in host memory is cut into pieces. Each device has a few workers, and a worker is a
 // thread with a stream that uploads, transforms and downloads one piece after another. So the
-// copies of one overlap the arithmetic of another even where CUDA blocks on pageable memory, and a
-// faster device takes more pieces.
+// copies of one overlap the arithmetic of another, and a faster device takes more pieces. CUDA
+// copies pageable memory one call at a time, so workers move that through pinned buffers of their
+// own.
 #include <algorithm>
 #include <atomic>
 #include <cstring>
 #include <future>
+#include <thread>
 
 #include "backend/best_effort.hpp"
 #include "collective/staging.hpp"
@@ -18,8 +20,10 @@ namespace mgpu::dist {
 namespace {
 
 constexpr u64 kWorkersPerDevice = 4;
+constexpr u64 kPackingWorkersPerDevice = 12;  // given the cores; one copies a fraction of the bus
 constexpr u64 kMinPieceBytes = u64{256} << 10;
 constexpr u64 kMaxPieceBytes = u64{16} << 20;
+constexpr u64 kMaxPackedPieceBytes = u64{2} << 20;  // it stays in a core's cache
 constexpr u64 kPiecesPerWorker = 8;  // so that filling and draining the pipeline cost little
 
 // Some limbs of one polynomial, or whole polynomials. On a device they are packed.
@@ -35,14 +39,18 @@ struct HostPiece {
 // The input or the output.
 class HostArray {
  public:
-  HostArray(Operand operand, u64 limb_count, u32 element_bytes)
-      : operand_(std::move(operand)), limb_count_(limb_count), element_bytes_(element_bytes) {}
+  HostArray(const NttPlan& plan, Operand operand, u64 limb_count)
+      : operand_(std::move(operand)),
+        limb_count_(limb_count),
+        element_bytes_(plan.domain().element_bytes),
+        pageable_(plan.context()->device(0).copies_slowly(operand_.limbs.front())) {}
 
   [[nodiscard]] u64 limb_bytes() const { return element_bytes_ << operand_.log_length; }
 
-  // Whether it is too scattered for a copy engine, so that the host packs it first.
+  // Whether the host packs it first: it is too scattered for a copy engine, or out of its reach.
   [[nodiscard]] bool needs_packing() const {
-    return operand_.strides.element != 1 || (!operand_.dense && limb_bytes() < kSmallCopyBytes);
+    return operand_.strides.element != 1 || (!operand_.dense && limb_bytes() < kSmallCopyBytes) ||
+           (pageable_ && limb_bytes() <= kMaxPieceBytes);
   }
 
   // `bounce` is pinned, and is used only with needs_packing.
@@ -122,12 +130,13 @@ class HostArray {
   Operand operand_;
   u64 limb_count_;
   u64 element_bytes_;
+  bool pageable_;
 };
 
 struct HostWorker {
   StreamLease stream;
   Scratch memory;  // the output; for an extension, then the input and the workspace
-  std::unique_ptr<Buffer> bounce;
+  std::unique_ptr<BounceBuffer> bounce;
 };
 
 class HostStreamer {
@@ -162,6 +171,12 @@ class HostStreamer {
 
  private:
   [[nodiscard]] const Context& context() const { return *plan_.context(); }
+  [[nodiscard]] bool packs() const { return in_.needs_packing() || out_.needs_packing(); }
+  [[nodiscard]] u64 workers_per_device() const {
+    const u64 cores = std::thread::hardware_concurrency() / context().device_count();
+    return packs() ? std::clamp(cores, kWorkersPerDevice, kPackingWorkersPerDevice)
+                   : kWorkersPerDevice;
+  }
   [[nodiscard]] u64 bytes_per_limb() const {
     return out_.limb_bytes() + input_bytes_ + workspace_bytes_;
   }
@@ -182,10 +197,10 @@ class HostStreamer {
   void size_pieces() {
     const u64 total = batch_ * primes_.size() * bytes_per_limb();
     u64 bytes =
-        std::clamp(total / (context().device_count() * kWorkersPerDevice * kPiecesPerWorker),
-                   kMinPieceBytes, kMaxPieceBytes);
+        std::clamp(total / (context().device_count() * workers_per_device() * kPiecesPerWorker),
+                   kMinPieceBytes, packs() ? kMaxPackedPieceBytes : kMaxPieceBytes);
     for (u32 g = 0; g < context().device_count(); ++g) {
-      bytes = std::min(bytes, available_memory(context().device(g)).free / kWorkersPerDevice);
+      bytes = std::min(bytes, available_memory(context().device(g)).free / workers_per_device());
     }
     const u64 limbs = std::max<u64>(bytes / bytes_per_limb(), 1);
     largest_.limbs = std::min<u64>(limbs, primes_.size());
@@ -195,10 +210,10 @@ class HostStreamer {
   // As many as there is room and work for, and at least one.
   [[nodiscard]] std::vector<HostWorker> hire_workers() const {
     const u32 devices = context().device_count();
-    const u64 wanted = std::min(devices * kWorkersPerDevice, piece_count());
+    const u64 wanted = std::min(devices * workers_per_device(), piece_count());
     std::vector<HostWorker> workers;
     std::exception_ptr shortage;
-    for (u64 i = 0; i < devices * kWorkersPerDevice && workers.size() < wanted; ++i) {
+    for (u64 i = 0; i < devices * workers_per_device() && workers.size() < wanted; ++i) {
       try {
         workers.push_back(hire(context().device(i % devices)));
       } catch (const Error& error) {
@@ -213,9 +228,8 @@ class HostStreamer {
   [[nodiscard]] HostWorker hire(Device& device) const {
     HostWorker worker = {device.resources().lease_stream()};
     worker.memory = Scratch(*worker.stream, largest_.arrays() * bytes_per_limb());
-    if (in_.needs_packing() || out_.needs_packing()) {
-      worker.bounce = std::make_unique<Buffer>(device, largest_.arrays() * out_.limb_bytes(),
-                                               Placement::kPinnedHost);
+    if (packs()) {
+      worker.bounce = std::make_unique<BounceBuffer>(device, largest_.arrays() * out_.limb_bytes());
     }
     return worker;
   }
@@ -232,7 +246,7 @@ class HostStreamer {
   }
 
   void transform(const HostWorker& worker, const HostPiece& piece) const {
-    auto* bounce = worker.bounce ? worker.bounce->as<std::byte>() : nullptr;
+    auto* bounce = worker.bounce ? worker.bounce->data() : nullptr;
     auto* out = worker.memory.as<std::byte>();
     std::byte* past_out = out + largest_.arrays() * out_.limb_bytes();
     std::byte* in = input_bytes_ != 0 ? past_out : out;
@@ -290,8 +304,7 @@ void transform_host(const NttPlan& plan, Direction direction, void* out, const v
 
   const u64 limb_count = limbs.primes().size() * limbs.batch() / batch;
   HostStreamer(plan, direction, options, batch, std::span(limbs.primes()).first(limb_count),
-               {std::move(to), limb_count, domain.element_bytes},
-               {std::move(from), limb_count, domain.element_bytes})
+               {plan, std::move(to), limb_count}, {plan, std::move(from), limb_count})
       .run();
 }
 
