@@ -84,6 +84,7 @@ struct TableFormat {
   u32 outer_levels;
   bool grouped_leaves;
   bool steps;  // if the arithmetic can take whole ones
+  bool run_ratios;
 };
 
 class NttKernels {

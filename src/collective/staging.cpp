@@ -11,7 +11,7 @@ namespace {
 
 constexpr u64 kSlots = 4;
 constexpr u64 kMinSlotBytes = u64{16} << 10;
-constexpr u64 kMaxSlotBytes = u64{4} << 20;
+constexpr u64 kMaxSlotBytes = u64{8} << 20;
 
 // Pieces start on 16-byte boundaries of a slot.
 u64 padded(u64 bytes) { return (bytes + 15) & ~u64{15}; }

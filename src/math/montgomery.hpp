@@ -43,6 +43,13 @@ class Montgomery {
     }
   }
 
+  // The same for any words whose product is below k * q * R. The result is below (k + 1) * q.
+  [[nodiscard]] MGPU_HD Word multiply_lazy(Word a, Word b) const {
+    static_assert(kBits == 64);
+    const Product128 product = multiply_wide(a, b);
+    return product.hi + q_ - multiply_high(product.lo * q_inverse_, q_);
+  }
+
   // (lo + hi * R) / R, for hi < q.
   [[nodiscard]] MGPU_HD Word reduce(Word lo, Word hi) const {
     return subtract(hi, multiply_high(lo * q_inverse_, q_));

@@ -79,6 +79,9 @@ class Montgomery<Uint256> {
 
   [[nodiscard]] MGPU_HD Word reduce_once(const Word& a) const { return fold(a, q_); }
   [[nodiscard]] MGPU_HD Word reduce_lazy(const Word& a) const {
+    if (high(a.words[3]) < high(q_.words[3])) [[likely]] {
+      return a;
+    }
     return fold(fold(a, sum(q_, q_)), q_);
   }
 

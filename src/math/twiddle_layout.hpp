@@ -24,6 +24,10 @@ enum class Scaling : u32 {
 };
 inline constexpr u32 kScalings = 4;
 
+// The twiddle of node i + g is that of node i times root^(rev(g) * N / 16), where rev reverses
+// three bits, if i is a multiple of a power of two in (g, kRatios].
+inline constexpr u32 kRatios = 8;
+
 // The last levels of a tree can be stored so that neighbouring GPU threads read neighbouring
 // twiddles. A thread that owns a node at the floor needs its 14 descendants in the next three
 // levels. These are stored for 16 such nodes at a time, as [descendant][node].
@@ -57,6 +61,10 @@ struct Steps {
   static MGPU_HD constexpr u32 offset(u32 i) { return i / 2 * 2 * kSide + i % 2; }
 };
 
+// The twists of 2^kLogTwistRun neighbouring blocks form a geometric series. An arithmetic whose
+// Twiddles are much cheaper than its Factors has the ratios in its table.
+inline constexpr u32 kLogTwistRun = 2;
+
 // Sections of a table are given by their offsets in bytes.
 struct TreeLayout {
   u32 heap;
@@ -68,7 +76,7 @@ struct TreeLayout {
 };
 
 // The table starts with a pair of Twiddles for each Scaling: the scale, and the scale times the
-// twiddle of the transform's first level.
+// twiddle of the transform's first level. The ratios follow.
 struct TwiddleLayout {
   u32 log_n;
   u32 outer_levels;  // 0 if there is no twist
@@ -78,6 +86,7 @@ struct TwiddleLayout {
   u32 low_powers;    // Factors root^e, for e < 2^log_low_powers
   u32 high_powers;   // Factors root^(e * 2^log_low_powers), up to root^N
   u32 shift_powers;  // Factors shift^j, for j in a block; 0 if every shift is 1
+  u32 run_ratios;    // Twiddles root^(j * blocks / 2^kLogTwistRun), for j in a block; or 0
   u32 scales;        // a Factor for each Scaling
   u32 bytes;
 
@@ -102,6 +111,7 @@ class Twiddles {
   [[nodiscard]] MGPU_HD const Twiddle* scale(Scaling scaling) const {
     return at(0) + 2 * static_cast<size_t>(scaling);
   }
+  [[nodiscard]] MGPU_HD const Twiddle* ratios() const { return at(0) + 2 * size_t{kScalings}; }
 
   // root^exponent, for exponent < N.
   [[nodiscard]] MGPU_HD Factor power(const A& arithmetic, u32 exponent) const {

@@ -27,6 +27,7 @@ class TableWriter {
 
   void write() {
     write_scales();
+    write_ratios();
     const u32 outer = layout_.outer_levels;
     if (outer == 0) {
       write_tree(layout_.inner, layout_.log_n, layout_.log_n, omega_, offset_);
@@ -40,6 +41,10 @@ class TableWriter {
     write_powers(layout_.high_powers, layout_.log_n - low_bits,
                  ring_.power(omega_, pow2(low_bits)));
     if (layout_.shift_powers != 0) write_powers(layout_.shift_powers, inner, offset_);
+    if (layout_.run_ratios != 0) {
+      for_series(inner, ring_.from(1), ring_.power(omega_, pow2(outer - kLogTwistRun)),
+                 [&](u32 j, const Word& w) { put(layout_.run_ratios, j, arithmetic_.twiddle(w)); });
+    }
   }
 
  private:
@@ -73,6 +78,14 @@ class TableWriter {
       put(0, 2 * i + 1, arithmetic_.twiddle(ring_.multiply(scales[i], first_twiddle)));
       put(layout_.scales, i, arithmetic_.factor(scales[i]));
     }
+  }
+
+  void write_ratios() {
+    const Word step = ring_.power(omega_, pow2(layout_.log_n) / kRatios / 2);
+    const u32 bits = std::countr_zero(kRatios);
+    for_series(bits, ring_.from(1), step, [&](u32 i, const Word& w) {
+      put(0, 2 * kScalings + reverse_bits(i, bits), arithmetic_.twiddle(w));
+    });
   }
 
   // The first `levels` levels of a transform of 2^log_size points.
@@ -134,8 +147,7 @@ TwiddleLayout lay_out_table(const TableFormat& format, u32 log_n, bool shifted) 
     layout.bytes += static_cast<u32>(divide_up(bytes, kSectionAlignment) * kSectionAlignment);
     return start;
   };
-  add_section(2 * twiddle_bytes * kScalings);
-
+  add_section(twiddle_bytes * (2 * kScalings + kRatios));
   layout.scales = add_section(factor_bytes * kScalings);
 
   const auto add_tree = [&](u32 levels, bool grouped_leaves, bool tree_shifted) {
@@ -162,6 +174,7 @@ TwiddleLayout lay_out_table(const TableFormat& format, u32 log_n, bool shifted) 
     layout.low_powers = add_section(pow2(layout.log_low_powers) * factor_bytes);
     layout.high_powers = add_section(pow2(log_n - layout.log_low_powers) * factor_bytes);
     if (shifted) layout.shift_powers = add_section(pow2(inner) * factor_bytes);
+    if (format.run_ratios) layout.run_ratios = add_section(pow2(inner) * twiddle_bytes);
   }
   return layout;
 }

@@ -96,6 +96,9 @@ TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]")
   check(kFilledCard, {.primes = {q50}, .log_n = 15, .batch = 3});  // a chain
   check(kFilledCard,
         {.element_bytes = 4, .primes = {{{reference::greatest_prime(30, 16)}}}, .log_n = 15});
+  const Prime q60 = {{reference::greatest_prime(60, 19)}};
+  check(kFilledCard, {.primes = {q60}, .log_n = 18});
+  for (const u32 log_n : {15, 16}) check(kIdleCard, {.primes = {q60}, .log_n = log_n});
   // These are twisted.
   check(kIdleCard, {.element_bytes = 4, .primes = {baby_bear}, .log_n = 18});
   check(kIdleCard, {.primes = {{{0xffffffff00000001}}}, .log_n = 18});

@@ -11,7 +11,7 @@ TEST_CASE("A copy between devices arrives, directly or staged", "[runtime][memor
   const Backend backend = each_backend();
   const bool staged = GENERATE(false, true);
   // The last size takes more slots than a staging ring has.
-  const u64 bytes = GENERATE(1, 4099, (u64{18} << 20) + 5);
+  const u64 bytes = GENERATE(1, 4099, (u64{34} << 20) + 5);
   CAPTURE(staged, bytes);
   const TestContext context(backend, 3, {.force_staging = staged, .simulation = delays(bytes)});
   const Bytes data = random_bytes(bytes, 1);

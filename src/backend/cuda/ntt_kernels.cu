@@ -1,5 +1,6 @@
 #include "backend/cuda/cuda_stream.hpp"
 #include "backend/cuda/ntt_kernels.hpp"
+#include "backend/cuda/tile_kernel.cuh"
 #include "backend/cuda/tile_launcher.hpp"
 #include "backend/tiles/moves.hpp"
 #include "backend/tiles/tile_kernels.hpp"
@@ -12,6 +13,7 @@ template <class Program>
 __global__ void __launch_bounds__(tiles::kMoveThreads)
     move_kernel(const __grid_constant__ typename Program::Job job) {
   __shared__ typename Program::Shared shared;
+  follow_previous_kernel();
   Program::template run<0>(job, blockIdx.x, threadIdx.x, shared);
   if constexpr (Program::kPhases > 1) {
     __syncthreads();
@@ -21,19 +23,22 @@ __global__ void __launch_bounds__(tiles::kMoveThreads)
 
 class MoveRunner {
  public:
-  explicit MoveRunner(Stream& stream) : stream_(CudaStream::from(stream)), guard_(stream_.gpu()) {}
+  MoveRunner(CudaStream& stream, const tiles::Abilities& card)
+      : guard_(stream.gpu()), launcher_(stream, card.early_launch) {}
 
   template <class Program>
   void move(const typename Program::Job& job) {
     const u64 tiles = Program::tiles(job);
     require(tiles < pow2(31), "The call moves too many elements at once; split the batch.");
-    move_kernel<Program><<<tiles, tiles::kMoveThreads, 0, stream_.handle()>>>(job);
-    check(cudaGetLastError(), "launch a permutation");
+    const void* arguments[] = {&job};
+    launcher_.launch_pass(
+        {reinterpret_cast<const void*>(move_kernel<Program>), arguments, tiles::kMoveThreads, 0},
+        tiles, 1);
   }
 
  private:
-  CudaStream& stream_;
   DeviceGuard guard_;
+  TileLauncher launcher_;
 };
 
 class CudaNtt final : public tiles::TileKernels {
@@ -47,12 +52,12 @@ class CudaNtt final : public tiles::TileKernels {
   }
 
   void permute(Stream& stream, const PermuteJob& job) const override {
-    MoveRunner runner(stream);
+    MoveRunner runner(CudaStream::from(stream), card());
     tiles::run_move(runner, job);
   }
 
   void transpose(Stream& stream, const TransposeJob& job) const override {
-    MoveRunner runner(stream);
+    MoveRunner runner(CudaStream::from(stream), card());
     tiles::run_move(runner, job);
   }
 };

@@ -3,27 +3,26 @@
 
 #include <mgpu/carver.hpp>
 
+#include "backend/cuda/prefetch.cuh"
 #include "backend/tiles/chain.hpp"
 #include "backend/tiles/programs.hpp"
 
 namespace mgpu::cuda {
 
 // On Hopper a kernel may be launched as the last blocks of the one before it end, and must wait
-// here before it touches data. Letting it in any earlier crowds its blocks onto a few SMs.
+// here before it touches data.
 __device__ __forceinline__ void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
   cudaGridDependencySynchronize();
 #endif
 }
 
-// The threads of a limb bring its table into the second-level cache, a line each in turn.
-__device__ __forceinline__ void prefetch_table(const void* table, u32 bytes) {
-  constexpr u32 kLine = 128;
-#pragma unroll 1
-  for (u32 at = (blockIdx.x * blockDim.x + threadIdx.x) * kLine; at < bytes;
-       at += gridDim.x * blockDim.x * kLine) {
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(static_cast<const char*>(table) + at));
-  }
+// Lets the next kernel in even earlier, once all blocks of this one have started. Large blocks that
+// come in like this crowd onto a few SMs.
+__device__ __forceinline__ void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  cudaTriggerProgrammaticLaunchCompletion();
+#endif
 }
 
 __device__ __forceinline__ char* tile_memory() {
@@ -56,12 +55,20 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
                 const __grid_constant__ tiles::Limbs<typename Program::Math> limbs) {
   char* shared = tile_memory();
   __builtin_assume(threadIdx.x < S::kThreads);
-  const tiles::Line line = tiles::find_line<S>(pass, blockIdx.x, threadIdx.x);
-  Program program(pass, limbs.at[blockIdx.y], line, threadIdx.x, shared);
+  const u32 tile = pass.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
+  const tiles::Line line = tiles::find_line<S>(pass, tile, threadIdx.x);
+  const auto& limb = limbs.at[blockIdx.y];
+  Program program(pass, limb, line, threadIdx.x, shared);
+  // The blocks of a small job start early, and fetch their data while the last job's blocks end.
+  constexpr bool kSmall = tiles::is_small(S::kRole);
+  if (kSmall && pass.first) prefetch_tile<S>(pass, limb.in, pass.in, line);
   follow_previous_kernel();
+  if (kSmall) admit_next_kernel();
   program.template run<0>();
-  if (S::kKind == tiles::Kind::kColumns && pass.prefetches) {
-    prefetch_table(limbs.at[blockIdx.y].table, pass.layout.bytes);
+  // A block that has its SM to itself has no other to hide its loads behind.
+  if constexpr (S::kBlocksPerSm == 1 && S::kKind == tiles::Kind::kRows &&
+                S::kRole == tiles::Role::kUsual) {
+    prefetch_later_tile<S>(pass, limbs);
   }
   run_later_phases<Program, 0>(program);
 }

@@ -68,7 +68,7 @@ class Dispatcher {
   static void run_if(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
     if (pass.kind != kKind || pass.role != kRole) return;
     with_constant<kFirst, kLast>(pass.stages, [&]<u32 kStages>() {
-      using S = typename Tuned<A, kKind, kStages, kRole>::Type;
+      using S = Tuned<A, kDirection, kKind, kStages, kRole>;
       using Chosen = std::conditional_t<kRole == Role::kFused, Product<A, S>, Program<S>>;
       runner.template run<Chosen>(pass, limbs);
     });
@@ -79,11 +79,17 @@ class Dispatcher {
     using enum Role;
     constexpr Tuning t = kSizes;
     run_if<kRows, kUsual, t.rows.first, t.rows.last>(runner, pass, limbs);
-    run_if<kRows, kSmall, t.small_rows.first, t.small_rows.last>(runner, pass, limbs);
+    run_if<kRows, kSmall, t.small.rows.first, t.small.rows.last>(runner, pass, limbs);
     run_if<kRows, kFused, t.fused.first, t.fused.last>(runner, pass, limbs);
     run_if<kColumns, kUsual, t.columns.first, t.columns.last>(runner, pass, limbs);
-    run_if<kColumns, kSmall, t.small_columns.first, t.small_columns.last>(runner, pass, limbs);
+    run_if<kColumns, kSmall, t.small.columns.first, t.small.columns.last>(runner, pass, limbs);
     run_if<kGeneral, kUsual, t.general.first, t.general.last>(runner, pass, limbs);
+    if (pass.role != kSmallFirst) return;
+    with_constant<t.small.paired.first, t.small.paired.last>(pass.layout.log_n, [&]<u32 kLogN>() {
+      using S =
+          TunedFirst<A, kDirection, kLogN, small_rows_after_columns(kSizes, kLogN), kSmallFirst>;
+      runner.template run<Program<S>>(pass, limbs);
+    });
   }
 
   static void run_chain(Runner& runner, const Chain& both, const Limbs<A>& limbs) {
@@ -91,9 +97,8 @@ class Dispatcher {
     with_constant<kSizes.chained.first, kSizes.chained.last>(log_n, [&]<u32 kLogN>() {
       constexpr u32 kRowStages = rows_after_columns(kSizes, kLogN, kSizes.second_pass_rows);
       constexpr u32 kThreads = log_chain_threads(kSizes, kLogN - kRowStages);
-      using Columns = Program<typename Tuned<A, Kind::kColumns, kLogN - kRowStages>::Type>;
-      using Rows =
-          Program<typename Tuned<A, Kind::kRows, kRowStages, Role::kUsual, kThreads>::Type>;
+      using Columns = Program<TunedFirst<A, kDirection, kLogN, kRowStages, Role::kUsual>>;
+      using Rows = Program<Tuned<A, kDirection, Kind::kRows, kRowStages, Role::kUsual, kThreads>>;
       runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
                                 std::conditional_t<kForward, Rows, Columns>>(both, limbs);
     });

@@ -15,7 +15,7 @@ struct Line {
 template <class Shape>
 MGPU_HD Line find_line(const Pass& pass, u32 tile, u32 thread) {
   const u32 line = Shape::line_of(thread);
-  const u32 bits = pass.column_bits;
+  const u32 bits = Shape::column_bits(pass);
   const u32 batch = pass.batch.value();
   if constexpr (Shape::kKind == Kind::kRows) {
     // Polynomials change fastest, so that neighbouring lines have the same twiddles.
@@ -27,7 +27,8 @@ MGPU_HD Line find_line(const Pass& pass, u32 tile, u32 thread) {
   } else if constexpr (Shape::kKind == Kind::kColumns) {
     const u64 first = u64{tile} * Shape::kLines;
     const auto block = static_cast<u32>(first >> bits);
-    return {block >> pass.level, block & ((1U << pass.level) - 1),
+    const u32 level = Shape::level(pass);
+    return {block >> level, block & ((1U << level) - 1),
             (static_cast<u32>(first) & ((1U << bits) - 1)) + line, true};
   } else {
     const u32 wanted = tile * Shape::kLines + line;

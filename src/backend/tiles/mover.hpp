@@ -28,10 +28,9 @@ class Mover {
   template <int kStep, Side kSide>
   MGPU_HD void load_from(Registers& x, const Word* base, const Strides& strides, int bound) const {
     const Word* from = address(base, strides, line_.node & pass_.in_node_mask, first(kStep));
-    const u64 stride = register_stride(strides, kStep);
     with_alignment([&]<size_t kAlignment>() {
       each<S::kRadix>([&](int i) {
-        x[i] = {load_once<Word, kAlignment>(from + element(kStep, kSide, i) * stride), bound};
+        x[i] = {load_once<Word, kAlignment>(from + offset(strides, kStep, kSide, i)), bound};
       });
     });
   }
@@ -40,10 +39,9 @@ class Mover {
   MGPU_HD void store_to(Word* base, const Registers& x) const {
     if (!line_.real) return;
     Word* to = address(base, pass_.out, line_.node, first(kStep));
-    const u64 stride = register_stride(pass_.out, kStep);
     with_alignment([&]<size_t kAlignment>() {
       each<S::kRadix>(
-          [&](int i) { store<kAlignment>(to + element(kStep, kSide, i) * stride, x[i].word); });
+          [&](int i) { store<kAlignment>(to + offset(pass_.out, kStep, kSide, i), x[i].word); });
     });
   }
 
@@ -146,15 +144,20 @@ class Mover {
            element(step, side, i - i % idle) * unit;
   }
 
-  [[nodiscard]] MGPU_HD u32 column_bits() const { return kRows ? 0 : pass_.column_bits; }
+  [[nodiscard]] MGPU_HD u32 column_bits() const { return S::column_bits(pass_); }
 
   template <class T>
   [[nodiscard]] MGPU_HD T* address(T* base, const Strides& strides, u32 node, u32 index) const {
     const u32 element = (((node << S::kStages) + index) << column_bits()) + line_.column;
     return base + line_.polynomial * strides.batch + element * (kGeneral ? strides.element : 1);
   }
-  [[nodiscard]] MGPU_HD u64 register_stride(const Strides& strides, int step) const {
-    return (kGeneral ? strides.element : 1) << S::window(step) << column_bits();
+  // Of register i from register 0. Where it is not a constant multiple, 32 bits are cheaper.
+  [[nodiscard]] MGPU_HD u64 offset(const Strides& strides, int step, Side side, int i) const {
+    if (S::kKind == Kind::kColumns && reordered(side)) {
+      return element(step, side, i) << (S::window(step) + column_bits());
+    }
+    return element(step, side, i) *
+           ((kGeneral ? strides.element : 1) << S::window(step) << column_bits());
   }
 
   const Pass& pass_;

@@ -17,9 +17,14 @@ enum class Kind : u32 {
 
 enum class Role : u32 {
   kUsual,
-  kSmall,  // part of a job that cannot fill the card
-  kFused,  // the middle of a product
+  kSmall,       // part of a job that fills the card once or twice, at most
+  kSmallFirst,  // the columns of such a job, if rows are all that follows
+  kFused,       // the middle of a product
 };
+
+MGPU_HD constexpr bool is_small(Role role) {
+  return role == Role::kSmall || role == Role::kSmallFirst;
+}
 
 struct Pass {
   Kind kind;
@@ -35,10 +40,11 @@ struct Pass {
   bool first;        // the others read the output
   u32 in_node_mask;  // 0 where all nodes of an extension read the same input
   Scaling scaling;
-  bool aligned;     // elements can be moved as vectors
-  bool twists;      // it ends the outer tree
-  bool prefetches;  // the table, for the next pass, while memory is otherwise idle
-  u32 tree_level;   // `level`, counted in its own tree
+  bool aligned;    // elements can be moved as vectors
+  bool twists;     // it ends the outer tree
+  bool backwards;  // it starts where the pass before it ended, which is still in the cache
+  u32 lookahead;   // a block prefetches the tile so many after its own
+  u32 tree_level;  // `level`, counted in its own tree
   TreeLayout tree;
   TwiddleLayout layout;
 

@@ -52,8 +52,7 @@ class Product : public Thread<A, S> {
     }
     forward_.template forward<kStep>(x_, y);
     if constexpr (kStep == kLast) {
-      const A& math = limb_.arithmetic;
-      each<S::kRadix>([&](int i) { x_[i] = math.twist(x_[i], math.as_factor(y[i])); });
+      each<S::kRadix>([&](int i) { x_[i] = limb_.arithmetic.product(x_[i], y[i]); });
     } else {
       mover_.template put<kStep, Side::kEvaluations>(x_);
       other_mover_.template put<kStep, Side::kEvaluations>(y);

@@ -93,7 +93,7 @@ class Forward : public Thread<A, S> {
       stages_.make_canonical(x_);
       mover_.template put<kLast, Side::kEvaluations>(x_);
     } else {
-      if (pass_.twists) {
+      if (S::twists(pass_)) {
         stages_.template twist<Direction::kForward>(x_);
       } else if (S::kKind == Kind::kGeneral && pass_.column_bits == 0) {
         stages_.make_canonical(x_);
@@ -159,7 +159,7 @@ class Inverse : public Thread<A, S> {
   MGPU_HD void load() {
     mover_.template load_from<kLast, Side::kEvaluations>(x_, this->input(), pass_.in,
                                                          A::kInverseBound);
-    if (pass_.twists) {
+    if (S::twists(pass_)) {
       stages_.template twist<Direction::kInverse>(x_);
     } else if (S::kKind == Kind::kGeneral && has_factor()) {
       typename A::Value factors[S::kRadix];

@@ -23,11 +23,12 @@ u64 row_tile_bytes(const Tuning& t, u32 stages) { return pow2(stages) * t.elemen
 
 class Scheduler {
  public:
-  Scheduler(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch)
+  Scheduler(const Abilities& card, const Tuning& tuning, const NttJob& job, u32 batch, bool fuses)
       : card_(card),
         job_(job),
         tuning_(tuning),
         batch_(batch),
+        fuses_(fuses),
         fast_(contiguous_and_aligned(job, tuning.element_bytes)),
         bytes_(job.limbs.size() * batch * tuning.element_bytes << job.layout.log_n),
         level_(job.log_blowup) {}
@@ -47,16 +48,21 @@ class Scheduler {
   [[nodiscard]] bool under(u64 bytes_per_sm) const {
     return bytes_ / bytes_per_sm < card_.multiprocessors;
   }
-  [[nodiscard]] bool small() const { return under(tuning_.small_bytes_per_sm); }
+  [[nodiscard]] bool small() const {
+    const bool lone = batch_ <= kMaxLoneBatch && job_.layout.outer_levels == 0;
+    return under(u64{tuning_.small.bytes_per_sm} * (lone ? kLoneAllowance : 1));
+  }
 
   // How many of the last `levels` levels go to a pass of rows. May be 0.
   [[nodiscard]] u32 row_stages(u32 levels) const {
     if (!fast_ || levels < tuning_.rows.first || tuning_.rows.empty()) return 0;
-    const u32 most = under(kLongRowBytesPerSm) ? tuning_.usual_rows : tuning_.rows.last;
-    if (levels <= most && row_tile_bytes(tuning_, levels) <= card_.shared_bytes) return levels;
-    const bool shorter = small() && !tuning_.small_rows.empty();
-    return rows_after_columns(tuning_, levels,
-                              shorter ? tuning_.small_rows.first : tuning_.second_pass_rows);
+    const u32 longest = (fuses_ ? tuning_.fused : tuning_.rows).last;
+    if (levels <= (under(kLongRowBytesPerSm) ? tuning_.usual_rows : longest) &&
+        row_tile_bytes(tuning_, levels) * (fuses_ ? 2 : 1) <= card_.shared_bytes) {
+      return levels;
+    }
+    if (small() && !tuning_.small.rows.empty()) return small_rows_after_columns(tuning_, levels);
+    return rows_after_columns(tuning_, levels, tuning_.second_pass_rows);
   }
 
   // The first of the fewest passes that take `left` levels: an even share, or whole steps.
@@ -84,9 +90,15 @@ class Scheduler {
   }
 
   [[nodiscard]] Role role_of(Kind kind, u32 stages) const {
-    const Range& small_ones = kind == Kind::kRows ? tuning_.small_rows : tuning_.small_columns;
-    return kind != Kind::kGeneral && small() && small_ones.contains(stages) ? Role::kSmall
-                                                                            : Role::kUsual;
+    if (kind == Kind::kGeneral || !small()) return Role::kUsual;
+    const Small& sizes = tuning_.small;
+    const u32 log_n = job_.layout.log_n;
+    if (kind == Kind::kColumns && level_ == 0 && sizes.paired.contains(log_n) &&
+        stages + small_rows_after_columns(tuning_, log_n) == log_n) {
+      return Role::kSmallFirst;
+    }
+    return (kind == Kind::kRows ? sizes.rows : sizes.columns).contains(stages) ? Role::kSmall
+                                                                               : Role::kUsual;
   }
 
   void add_pass(Kind kind, u32 stages) {
@@ -107,8 +119,7 @@ class Scheduler {
         .scaling = job_.scaling,
         .aligned = fast_,
         .twists = outer && level_ + stages == layout.outer_levels,
-        .prefetches = job_.direction == Direction::kForward && batch_ == 1 &&
-                      layout.outer_levels == 0 && bytes_ < kMaxPrefetchingBytes,
+        .lookahead = card_.multiprocessors / kSmsPerLookahead,
         .tree_level = outer ? level_ : level_ - layout.outer_levels,
         .tree = outer ? layout.outer : layout.inner,
         .layout = layout,
@@ -120,6 +131,7 @@ class Scheduler {
   const NttJob& job_;
   const Tuning& tuning_;
   u32 batch_;
+  bool fuses_;  // its rows are the middle of a product
   bool fast_;
   u64 bytes_;
   u32 level_;
@@ -164,6 +176,7 @@ TableFormat table_format(const Abilities& card, const TransformField& field) {
       .outer_levels = outer_levels(card, t, field.log_n),
       .grouped_leaves = !steps && !t.rows.empty(),
       .steps = steps,
+      .run_ratios = std::holds_alternative<Split255>(arithmetic),
   };
 }
 
@@ -171,13 +184,14 @@ u64 max_batch(u32 log_n) { return pow2(30 - std::min(log_n, 30U)); }
 
 std::vector<Pass> schedule(const Abilities& card, const Tuning& tuning, const NttJob& job,
                            u32 batch) {
-  std::vector<Pass> passes = Scheduler(card, tuning, job, batch).passes();
+  std::vector<Pass> passes = Scheduler(card, tuning, job, batch, job.fused_levels > 0).passes();
   if (job.direction == Direction::kInverse) {
     if (job.fused_levels > 0) passes.back().role = Role::kFused;
     std::ranges::reverse(passes);
   } else if (job.fused_levels > 0) {
     passes.pop_back();
   }
+  for (size_t i = 1; i < passes.size(); i += 2) passes[i].backwards = true;
   passes.front().in = job.in;
   passes.front().first = true;
   // An extension skips the levels that would only copy its input to every node.
@@ -221,7 +235,7 @@ std::optional<Chain> chain(const Abilities& card, const Tuning& tuning, const Nt
 u32 fusable_levels(const Abilities& card, const NttJob& job) {
   const Tuning t = tuning_of(*job.limbs.front().arithmetic);
   if (t.fused.empty() || job.batch > max_batch(job.layout.log_n)) return 0;
-  const Pass last = Scheduler(card, t, job, job.batch).passes().back();
+  const Pass last = Scheduler(card, t, job, job.batch, true).passes().back();
   const bool fits = 2 * row_tile_bytes(t, last.stages) <= card.shared_bytes;
   return last.kind == Kind::kRows && t.fused.contains(last.stages) && fits ? last.stages : 0;
 }

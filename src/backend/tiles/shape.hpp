@@ -16,19 +16,38 @@ namespace mgpu::tiles {
 
 inline constexpr int kWarp = 32;
 
-template <class Word, Kind kKindOfPass, int kStageCount, int kLogOfRadix, int kLogLines,
-          int kBlocks>
+struct TileChoice {
+  u32 log_radix;
+  u32 log_lines;
+  u32 blocks_per_sm;   // what the registers must leave room for
+  u32 derived_levels;  // the last ones, in which a thread loads one twiddle and derives the others
+  u32 pinned_log_n;    // if not 0, the pass is the first of an untwisted transform of this size
+};
+
+template <class Word, Kind kKindOfPass, Role kRoleOfPass, int kStageCount, TileChoice kChoice>
 struct Shape {
   static constexpr Kind kKind = kKindOfPass;
+  static constexpr Role kRole = kRoleOfPass;
   static constexpr bool kWide = sizeof(Word) > sizeof(u64);
   static constexpr int kStages = kStageCount;
-  static constexpr int kLogRadix = kLogOfRadix;
+  static constexpr int kLogRadix = kChoice.log_radix;
   static constexpr int kRadix = 1 << kLogRadix;
   static constexpr int kSteps = kStages == 0 ? 1 : (kStages + kLogRadix - 1) / kLogRadix;
   static constexpr int kSlots = 1 << (kStages - kLogRadix);
-  static constexpr int kLines = 1 << kLogLines;
+  static constexpr int kLines = 1 << kChoice.log_lines;
   static constexpr int kThreads = kSlots * kLines;
-  static constexpr int kBlocksPerSm = kBlocks;  // what the registers must leave room for
+  static constexpr int kBlocksPerSm = kChoice.blocks_per_sm;
+  static constexpr u32 kDerivedLevels = kChoice.derived_levels;
+
+  // What is known of a pass when its kernel is compiled saves the arithmetic of addresses.
+  static constexpr bool kPinned = kChoice.pinned_log_n != 0;
+  static MGPU_HD u32 level(const Pass& pass) { return kPinned ? 0 : pass.level; }
+  static MGPU_HD u32 tree_level(const Pass& pass) { return kPinned ? 0 : pass.tree_level; }
+  static MGPU_HD bool twists(const Pass& pass) { return !kPinned && pass.twists; }
+  static MGPU_HD u32 column_bits(const Pass& pass) {
+    if (kKind == Kind::kRows) return 0;
+    return kPinned ? kChoice.pinned_log_n - kStages : pass.column_bits;
+  }
 
   // The lowest bit of a step's window.
   static MGPU_HD constexpr int window(int step) {

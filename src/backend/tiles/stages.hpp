@@ -47,8 +47,8 @@ class Stages {
   template <int kStep>
   MGPU_HD void inverse(Registers& x) const {
     // A twisted transform has its scale in the twist.
-    const bool root = kStep == 0 && pass_.level == 0;
-    const bool scales = root && (kRows || pass_.layout.outer_levels == 0);
+    const bool root = kStep == 0 && S::level(pass_) == 0;
+    const bool scales = root && (kRows || S::kPinned || pass_.layout.outer_levels == 0);
     constexpr int kScaled = kWholeSteps<A, S> ? S::kRadix : (S::kRadix + 1) / 2;
     if constexpr (kWholeSteps<A, S>) {
       each<(S::kRadix >> S::stages(kStep))>([&](int first) {
@@ -76,18 +76,22 @@ class Stages {
   template <Direction kDirection>
   MGPU_HD void twist(Registers& x) const {
     const u32 block = (line_.node << S::kStages) + S::first_index(slot_, S::kSteps - 1);
-    const auto ratio =
-        table_.power(math_, line_.column << (pass_.layout.outer_levels - S::kLogRadix));
+    const auto next = twist_step();
     auto factor = table_.twist(math_, block, line_.column,
                                kDirection == Direction::kInverse ? pass_.scaling : Scaling::kNone);
     each<S::kRadix>([&](int i) {
-      if (i > 0) factor = math_.compose(factor, ratio);
+      if (i > 0) factor = next(factor);
       Value& value = x[reverse_small(i, S::kLogRadix)];
       value.word = math_.twist(value, factor).word;
     });
   }
 
   MGPU_HD void make_canonical(Registers& x) const {
+    if constexpr (kWholeSteps<A, S>) {
+      if (A::all_canonical(x)) [[likely]] {
+        return;
+      }
+    }
     each<S::kRadix>([&](int i) { x[i].word = math_.canonical(x[i]); });
   }
 
@@ -112,7 +116,7 @@ class Stages {
   // The heap node of this thread's first butterfly in a stage. Every block of the outer tree has
   // the same inner tree.
   [[nodiscard]] MGPU_HD u32 node(int step, int stage) const {
-    const u32 nodes = 1U << pass_.tree_level;
+    const u32 nodes = 1U << S::tree_level(pass_);
     return ((nodes | (line_.node & (nodes - 1))) << level_of(step, stage)) +
            (step == 0 ? 0 : slot_ >> S::window(step) << stage);
   }
@@ -128,6 +132,19 @@ class Stages {
     return [first](int i) { return load_of_vector(first, Steps::offset(i)); };
   }
 
+  // What takes the twist of a block to that of the next in its series.
+  [[nodiscard]] MGPU_HD auto twist_step() const {
+    using Factor = typename A::Factor;
+    if constexpr (kWide && S::kLogRadix == kLogTwistRun) {
+      const Twiddle* ratio = table_.at(pass_.layout.run_ratios) + line_.column;
+      return [this, ratio](const Factor& f) { return math_.times({f, 1}, *ratio).word; };
+    } else {
+      const Factor ratio =
+          table_.power(math_, line_.column << (pass_.layout.outer_levels - S::kLogRadix));
+      return [this, ratio](const Factor& f) { return math_.compose(f, ratio); };
+    }
+  }
+
   // How far below the floor of the leaves a level of the line is.
   [[nodiscard]] MGPU_HD u32 leaf_depth(int level) const {
     int depth = 0;
@@ -138,13 +155,25 @@ class Stages {
     return depth > 0 ? depth : 0;
   }
 
+  [[nodiscard]] MGPU_HD const Twiddle* first_twiddle(int step, int stage) const {
+    const u32 depth = leaf_depth(level_of(step, stage));
+    return table_.at(pass_.tree.heap) +
+           Leaves::position(node(step, stage), pass_.tree.leaf_floor, depth);
+  }
+
+  // A butterfly whose twiddle is w times the ratio of its group.
+  template <Direction kDirection>
+  MGPU_HD void derived_butterfly(Value& a, Value& b, const Twiddle& w, int group) const {
+    if (kDirection == Direction::kInverse) math_.inverse(a, b, w);
+    if (group != 0) b = math_.times(b, load_of_vector(table_.ratios(), group));
+    if (kDirection == Direction::kForward) math_.forward(a, b, w);
+  }
+
   // If `scaled`, this is the root, and its twiddle includes the scale.
   template <Direction kDirection>
   MGPU_HD void butterflies(Registers& x, int step, int stage, bool scaled = false) const {
     const u32 depth = leaf_depth(level_of(step, stage));
-    const u32 position = Leaves::position(node(step, stage), pass_.tree.leaf_floor, depth);
-    const Twiddle* first =
-        scaled ? table_.scale(pass_.scaling) + 1 : table_.at(pass_.tree.heap) + position;
+    const Twiddle* first = scaled ? table_.scale(pass_.scaling) + 1 : first_twiddle(step, stage);
     const int half = S::kRadix / 2 >> stage;
     std::conditional_t<kWide, int, Twiddle> w{};
     each<S::kRadix / 2>([&](int pair) {
@@ -157,6 +186,10 @@ class Stages {
         if (kDirection == Direction::kInverse) math_.sum_and_difference(a, b);
         b = skip ? Value{math_.canonical(b), 1} : math_.times(b, *own);
         if (kDirection == Direction::kForward) math_.sum_and_difference(a, b);
+      } else if (depth + S::kDerivedLevels > Leaves::kLevels) {
+        static_assert(S::kDerivedLevels == 0 || S::kRadix <= 2 * kRatios);
+        if (pair == 0) w = load_constant(first);
+        derived_butterfly<kDirection>(a, b, w, group);
       } else {
         const bool paired =
             S::kKind != Kind::kGeneral && depth == 0 && (1 << stage) >= Vector<Twiddle>::kWords;

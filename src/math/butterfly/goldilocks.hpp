@@ -44,6 +44,13 @@ class LazyGoldilocks : public Exact<Goldilocks> {
     b = times(b, w);
   }
 
+  // True unless a value of a step starts with 32 ones, as q does.
+  [[nodiscard]] static MGPU_HD bool all_canonical(const Value* x) {
+    bool all = true;
+    each<kStep>([&](int i) { all &= high(x[i].word) != high(Goldilocks::kModulus); });
+    return all;
+  }
+
   // The element that a step wants in place i on its coefficient side, and its exponent of t.
   [[nodiscard]] MGPU_HD u32 element(int i) const { return order_[i]; }
 

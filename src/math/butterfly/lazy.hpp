@@ -16,6 +16,7 @@
 //   twist(x, f)            the product with a Factor, within both bounds
 //   compose(f, g)          the product of two Factors
 //   as_factor(x)           the Factor of x / radix()
+//   product(x, y)          x * y / radix(), where the transforms of a product meet in one kernel
 //   twiddle(w), factor(w)  prepare a canonical word, on the host
 #pragma once
 

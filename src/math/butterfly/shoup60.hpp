@@ -26,10 +26,7 @@ class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
   [[nodiscard]] Twiddle twiddle(u64 w) const { return shoup_twiddle(w, field().modulus()); }
 
   [[nodiscard]] MGPU_HD u64 canonical(Value x) const {
-    u64 word = settle(x).word;
-    if (x.bound > 4 * kUnit) word = fold_signed(word, 0 - four_q_);
-    if (x.bound > 2 * kUnit) word = fold_signed(word, 2 * minus_q_);
-    return fold_signed(word, minus_q_);
+    return fold_signed(below_two_q(x), minus_q_);
   }
   [[nodiscard]] MGPU_HD u64 as_factor(Value x) const { return canonical(x); }
 
@@ -39,6 +36,11 @@ class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
 
   [[nodiscard]] MGPU_HD Value times(Value x, Twiddle w) const {
     return {add_product(0, x.word, w, 0), kProductWidth};
+  }
+
+  // x * y / radix().
+  [[nodiscard]] MGPU_HD Value product(Value x, Value y) const {
+    return {field().multiply_lazy(x.word, below_two_q(y)), 3 * kUnit};
   }
 
   MGPU_HD void forward(Value& a, Value& b, Twiddle w) const {
@@ -69,6 +71,12 @@ class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
   static MGPU_HD u64 fold_signed(u64 x, u64 minus_m) {
     const u64 less = x + minus_m;
     return static_cast<i32>(high(less)) < 0 ? x : less;
+  }
+
+  [[nodiscard]] MGPU_HD u64 below_two_q(Value x) const {
+    u64 word = settle(x).word;
+    if (x.bound > 4 * kUnit) word = fold_signed(word, 0 - four_q_);
+    return x.bound > 2 * kUnit ? fold_signed(word, 2 * minus_q_) : word;
   }
 
   // base + x * w - k * q, where k is x * w / q + bias, rounded down after three losses of less than

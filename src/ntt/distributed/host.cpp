@@ -23,7 +23,7 @@ constexpr u64 kWorkersPerDevice = 4;
 constexpr u64 kPackingWorkersPerDevice = 12;  // given the cores; one copies a fraction of the bus
 constexpr u64 kMinPieceBytes = u64{256} << 10;
 constexpr u64 kMaxPieceBytes = u64{16} << 20;
-constexpr u64 kMaxPackedPieceBytes = u64{2} << 20;  // it stays in a core's cache
+constexpr u64 kMaxPackedPieceBytes = u64{4} << 20;
 constexpr u64 kPiecesPerWorker = 8;  // so that filling and draining the pipeline cost little
 
 // Some limbs of one polynomial, or whole polynomials. On a device they are packed.
