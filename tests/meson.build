@@ -14,6 +14,7 @@ test_sources = files(
   'fhe/scheme_test.cpp',
   'ntt/call_test.cpp',
   'ntt/checked.cpp',
+  'ntt/load_test.cpp',
   'ntt/plan_test.cpp',
   'ntt/property_test.cpp',
   'ntt/reference.cpp',

@@ -10,16 +10,9 @@ namespace mgpu {
 
 class GoldilocksDigits {
  public:
-  // Both give digits of at most 2^24 in magnitude. They have room for five doublings.
+  // Its digits are below 2^24, and have room for five doublings.
   static MGPU_HD GoldilocksDigits of_word(u64 x) {
     return {field(x, 0), field(x, kBits), field(x, 2 * kBits), 0};
-  }
-
-  // a * b / 2^64, where 2^-64 = -2^32.
-  static MGPU_HD GoldilocksDigits of_product(u64 a, u64 b) {
-    const Product128 p = multiply_wide(a, b);
-    return {field(p.hi, 0), field(p.hi, kBits) - static_cast<i32>(pick_bytes<0x4104>(low(p.lo), 0)),
-            field(p.hi, 2 * kBits) - field(p.lo, 16), -field(p.lo, 40)};
   }
 
   // Each output of a transform has its first input once. So this, done to that input, readies all

@@ -68,7 +68,7 @@ class Dispatcher {
   static void run_if(Runner& runner, const Pass& pass, const Limbs<A>& limbs) {
     if (pass.kind != kKind || pass.role != kRole) return;
     with_constant<kFirst, kLast>(pass.stages, [&]<u32 kStages>() {
-      using S = Tuned<A, kDirection, kKind, kStages, kRole>;
+      using S = Tuned<A, kKind, kStages, kRole>;
       using Chosen = std::conditional_t<kRole == Role::kFused, Product<A, S>, Program<S>>;
       runner.template run<Chosen>(pass, limbs);
     });
@@ -86,8 +86,7 @@ class Dispatcher {
     run_if<kGeneral, kUsual, t.general.first, t.general.last>(runner, pass, limbs);
     if (pass.role != kSmallFirst) return;
     with_constant<t.small.paired.first, t.small.paired.last>(pass.layout.log_n, [&]<u32 kLogN>() {
-      using S =
-          TunedFirst<A, kDirection, kLogN, small_rows_after_columns(kSizes, kLogN), kSmallFirst>;
+      using S = TunedFirst<A, kLogN, small_rows_after_columns(kSizes, kLogN), kSmallFirst>;
       runner.template run<Program<S>>(pass, limbs);
     });
   }
@@ -97,8 +96,8 @@ class Dispatcher {
     with_constant<kSizes.chained.first, kSizes.chained.last>(log_n, [&]<u32 kLogN>() {
       constexpr u32 kRowStages = rows_after_columns(kSizes, kLogN, kSizes.second_pass_rows);
       constexpr u32 kThreads = log_chain_threads(kSizes, kLogN - kRowStages);
-      using Columns = Program<TunedFirst<A, kDirection, kLogN, kRowStages, Role::kUsual>>;
-      using Rows = Program<Tuned<A, kDirection, Kind::kRows, kRowStages, Role::kUsual, kThreads>>;
+      using Columns = Program<TunedFirst<A, kLogN, kRowStages, Role::kUsual>>;
+      using Rows = Program<Tuned<A, Kind::kRows, kRowStages, Role::kUsual, kThreads>>;
       runner.template run_chain<std::conditional_t<kForward, Columns, Rows>,
                                 std::conditional_t<kForward, Rows, Columns>>(both, limbs);
     });

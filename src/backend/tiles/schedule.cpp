@@ -142,16 +142,9 @@ Tuning tuning_of(const Arithmetic& arithmetic) {
   return std::visit([]<class A>(const A&) { return kTuning<A>; }, arithmetic);
 }
 
-// The inner tree is a pass of rows: a usual one, or a longer one where that saves a pass.
-u32 outer_levels(const Abilities& card, const Tuning& t, u32 log_n) {
-  if (log_n <= t.max_untwisted) return 0;
-  const u32 usual = log_n - t.usual_rows;
-  if (usual > kUsualColumns && t.columns.last > kUsualColumns &&
-      log_n <= t.columns.last + t.rows.last &&
-      row_tile_bytes(t, t.rows.last) <= card.shared_bytes) {
-    return std::min(usual, t.columns.last);
-  }
-  return std::min(usual, kMaxOuterLevels);
+// The inner tree is a usual pass of rows, unless the outer one would get too deep.
+u32 outer_levels(const Tuning& t, u32 log_n) {
+  return log_n <= t.max_untwisted ? 0 : std::min(log_n - t.usual_rows, kMaxOuterLevels);
 }
 
 Arithmetic choose_arithmetic(const Abilities& card, const TransformField& field) {
@@ -173,7 +166,7 @@ TableFormat table_format(const Abilities& card, const TransformField& field) {
   const bool steps = std::holds_alternative<LazyGoldilocks>(arithmetic);
   return {
       .arithmetic = arithmetic,
-      .outer_levels = outer_levels(card, t, field.log_n),
+      .outer_levels = outer_levels(t, field.log_n),
       .grouped_leaves = !steps && !t.rows.empty(),
       .steps = steps,
       .run_ratios = std::holds_alternative<Split255>(arithmetic),

@@ -6,8 +6,8 @@
 //
 //   index = [ slot's high bits | register | slot's low bits ]
 //
-// Step 0 has its window at the top, and the last step at bit 0. If the stages do not divide
-// evenly, step 0 runs fewer. Between steps, elements change hands through shared memory.
+// Step 0 has its window at the top, and the last step at bit 0. Between steps, elements change
+// hands through shared memory.
 #pragma once
 
 #include "backend/tiles/pass.hpp"
@@ -21,6 +21,7 @@ struct TileChoice {
   u32 log_lines;
   u32 blocks_per_sm;   // what the registers must leave room for
   u32 derived_levels;  // the last ones, in which a thread loads one twiddle and derives the others
+  u32 short_step;      // the one that runs fewer stages, if they do not divide evenly
   u32 pinned_log_n;    // if not 0, the pass is the first of an untwisted transform of this size
 };
 
@@ -33,6 +34,7 @@ struct Shape {
   static constexpr int kLogRadix = kChoice.log_radix;
   static constexpr int kRadix = 1 << kLogRadix;
   static constexpr int kSteps = kStages == 0 ? 1 : (kStages + kLogRadix - 1) / kLogRadix;
+  static constexpr int kShortStep = kChoice.short_step;
   static constexpr int kSlots = 1 << (kStages - kLogRadix);
   static constexpr int kLines = 1 << kChoice.log_lines;
   static constexpr int kThreads = kSlots * kLines;
@@ -51,10 +53,10 @@ struct Shape {
 
   // The lowest bit of a step's window.
   static MGPU_HD constexpr int window(int step) {
-    return step == 0 ? kStages - kLogRadix : (kSteps - 1 - step) * kLogRadix;
+    return step <= kShortStep ? kStages - (step + 1) * kLogRadix : (kSteps - 1 - step) * kLogRadix;
   }
   static MGPU_HD constexpr int stages(int step) {
-    return step == 0 ? kStages - (kSteps - 1) * kLogRadix : kLogRadix;
+    return step == kShortStep ? kStages - (kSteps - 1) * kLogRadix : kLogRadix;
   }
 
   // The index in its line of a slot's register 0.

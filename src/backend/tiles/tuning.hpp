@@ -21,6 +21,7 @@ struct Small {
   Range paired;  // log_n of the transforms whose columns have a kernel of their own
   Range columns;
   Range rows;
+  u32 best_columns = 6;
   u32 log_radix = 3;
   u32 derived_levels = 2;
   u32 bytes_per_sm = 128 << 10;  // what such a job is under
@@ -32,7 +33,6 @@ struct Tuning {
   u32 element_bytes = 8;
   u32 log_radix = 4;
   u32 registers = 64;  // for each thread, about
-  u32 inverse_registers = registers;
   Range rows = {5, 12};
   Range columns;
   Range general = {0, 4};
@@ -52,16 +52,19 @@ template <>
 inline constexpr Tuning kTuning<Exact32> = {.element_bytes = 4};
 
 template <>
-inline constexpr Tuning kTuning<Shoup30> = {
-    .element_bytes = 4,
-    .log_radix = 5,
-    .rows = {6, 14},
-    .columns = {5, 8},
-    .general = {0, 5},
-    .chained = {15, 18},
-    .small = {.paired = {13, 18}, .rows = {8, 10}, .log_radix = 4},
-    .second_pass_rows = 10,
-    .max_untwisted = 18};
+inline constexpr Tuning kTuning<Shoup30> = {.element_bytes = 4,
+                                            .log_radix = 5,
+                                            .rows = {6, 14},
+                                            .columns = {5, 8},
+                                            .general = {0, 5},
+                                            .chained = {15, 18},
+                                            .small = {.paired = {13, 18},
+                                                      .rows = {8, 10},
+                                                      .best_columns = 7,
+                                                      .log_radix = 4,
+                                                      .derived_levels = 3},
+                                            .second_pass_rows = 10,
+                                            .max_untwisted = 18};
 
 template <>
 inline constexpr Tuning kTuning<Shoup31> = {.element_bytes = 4,
@@ -91,8 +94,7 @@ inline constexpr Tuning kTuning<Shoup60> = {.columns = {5, 8},
                                             .max_untwisted = 18};
 
 template <>
-inline constexpr Tuning kTuning<LazyGoldilocks> = {
-    .registers = 96, .inverse_registers = 64, .columns = {4, 8}, .general = {0, 8}};
+inline constexpr Tuning kTuning<LazyGoldilocks> = {.columns = {4, 8}, .general = {0, 8}};
 
 template <>
 inline constexpr Tuning kTuning<Split255> = {.element_bytes = 32,
@@ -105,7 +107,6 @@ inline constexpr Tuning kTuning<Split255> = {.element_bytes = 32,
 
 inline constexpr u32 kMaxOuterLevels = 16;
 inline constexpr u32 kUsualColumns = 8;       // longer ones leave an SM room for few blocks
-inline constexpr u32 kSmallColumns = 6;       // the best length in a small job
 inline constexpr u32 kLogThreads = 7;         // of a block, unless its lines need more
 inline constexpr u32 kLogMaxThreads = 9;      // a tile of columns is narrowed to keep to this
 inline constexpr u32 kColumnTileBytes = 128;  // its width: a cache line
@@ -134,13 +135,12 @@ constexpr u32 rows_after_columns(const Tuning& t, u32 levels, u32 preferred) {
 
 constexpr u32 small_rows_after_columns(const Tuning& t, u32 levels) {
   return rows_after_columns(
-      t, levels, std::clamp(levels - kSmallColumns, t.small.rows.first, t.small.rows.last));
+      t, levels, std::clamp(levels - t.small.best_columns, t.small.rows.first, t.small.rows.last));
 }
 
 // `log_threads` is the least that a block has.
 constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, Role role = Role::kUsual,
-                                 u32 log_threads = kLogThreads,
-                                 Direction direction = Direction::kForward) {
+                                 u32 log_threads = kLogThreads) {
   // Long rows of doubles save a step by holding twice as many in twice the registers.
   const bool doubled = t.element_bytes == 8 && stages > t.usual_rows && role != Role::kFused;
   const u32 wanted_radix = is_small(role) ? t.small.log_radix : t.log_radix + (doubled ? 1 : 0);
@@ -152,13 +152,15 @@ constexpr TileChoice choose_tile(const Tuning& t, Kind kind, u32 stages, Role ro
   }
   log_threads = std::max(log_threads, log_slots);
   const bool roomy = doubled || role == Role::kFused || (kind == Kind::kGeneral && !t.rows.empty());
-  const u32 registers = direction == Direction::kForward ? t.registers : t.inverse_registers;
-  const u32 block_registers = (roomy ? 128 : registers) << log_threads;
+  const u32 block_registers = (roomy ? 128 : t.registers) << log_threads;
+  // With no other blocks to hide its loads, a row starts with a whole step's arithmetic.
+  const bool exposed = kind == Kind::kRows && role != Role::kUsual && stages > 2 * log_radix;
   constexpr u32 kRegistersPerSm = 65536;
   return {.log_radix = log_radix,
           .log_lines = log_threads - log_slots,
           .blocks_per_sm = std::max((kRegistersPerSm + block_registers / 2) / block_registers, 1U),
-          .derived_levels = kind == Kind::kRows && is_small(role) ? t.small.derived_levels : 0};
+          .derived_levels = kind == Kind::kRows && is_small(role) ? t.small.derived_levels : 0,
+          .short_step = exposed ? 1U : 0U};
 }
 
 constexpr TileChoice pinned(TileChoice choice, u32 log_n) {
@@ -172,16 +174,15 @@ constexpr u32 log_chain_threads(const Tuning& t, u32 column_stages) {
   return column_stages - tile.log_radix + tile.log_lines;
 }
 
-template <class A, Direction kDirection, Kind kKind, u32 kStages, Role kRole = Role::kUsual,
+template <class A, Kind kKind, u32 kStages, Role kRole = Role::kUsual,
           u32 kLogLeastThreads = kLogThreads>
 using Tuned = Shape<typename A::Word, kKind, kRole, kStages,
-                    choose_tile(kTuning<A>, kKind, kStages, kRole, kLogLeastThreads, kDirection)>;
+                    choose_tile(kTuning<A>, kKind, kStages, kRole, kLogLeastThreads)>;
 
 // The columns that leave kRowStages of a transform of 2^kLogN points.
-template <class A, Direction kDirection, u32 kLogN, u32 kRowStages, Role kRole>
-using TunedFirst = Shape<typename A::Word, Kind::kColumns, kRole, kLogN - kRowStages,
-                         pinned(choose_tile(kTuning<A>, Kind::kColumns, kLogN - kRowStages, kRole,
-                                            kLogThreads, kDirection),
-                                kLogN)>;
+template <class A, u32 kLogN, u32 kRowStages, Role kRole>
+using TunedFirst =
+    Shape<typename A::Word, Kind::kColumns, kRole, kLogN - kRowStages,
+          pinned(choose_tile(kTuning<A>, Kind::kColumns, kLogN - kRowStages, kRole), kLogN)>;
 
 }  // namespace mgpu::tiles

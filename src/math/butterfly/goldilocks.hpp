@@ -59,16 +59,11 @@ class LazyGoldilocks : public Exact<Goldilocks> {
   template <int kLevels, class Power>
   static MGPU_HD void forward_step(Value* x, bool plain, Power power) {
     constexpr int kStride = kStep >> kLevels;
+    if (!plain) multiply_by_powers<kStride>(x, power);
     GoldilocksDigits digits[1 << kLevels];
-    const auto spread = [&](bool multiplied) {
-      MGPU_UNROLL
-      for (int i = 0; i < kStep; i += kStride) {
-        digits[i / kStride] = multiplied && i > 0
-                                  ? GoldilocksDigits::of_product(x[i].word, power(i))
-                                  : GoldilocksDigits::of_word(x[i].word);
-      }
-    };
-    plain ? spread(false) : spread(true);
+    MGPU_UNROLL
+    for (int i = 0; i < kStep; i += kStride)
+      digits[i / kStride] = GoldilocksDigits::of_word(x[i].word);
     shift_transform<kLevels>(digits);
     MGPU_UNROLL
     for (int i = 0; i < kStep; i += kStride) x[i] = {digits[i / kStride].word(), 2};
@@ -88,14 +83,19 @@ class LazyGoldilocks : public Exact<Goldilocks> {
     for (int i = 0; i < kSize; ++i) {
       x[i * kStride] = {digits[reverse_small((kSize - i) % kSize, kLevels)].word(), 2};
     }
-    if (plain) return;
+    if (!plain) multiply_by_powers<kStride>(x, power);
+  }
+
+ private:
+  // Products could go straight into digits, but the registers that takes cost more than it saves.
+  template <int kStride, class Power>
+  static MGPU_HD void multiply_by_powers(Value* x, Power power) {
     MGPU_UNROLL
     for (int i = kStride; i < kStep; i += kStride) {
       x[i].word = Goldilocks::multiply(x[i].word, power(i));
     }
   }
 
- private:
   u32 order_[kStep];
 };
 
