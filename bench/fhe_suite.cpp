@@ -155,7 +155,7 @@ class FheWorkload {
     std::vector<u64> words(size);
     const u64 element = kind == MGPU_KEY_GALOIS ? kRotation : 0;
     ensure(
-        mgpu_fhe_generate_key(fhe_, nullptr, stream_, words.data(), size, kind, element, secret));
+        mgpu_fhe_generate_key(fhe_, secret, nullptr, stream_, words.data(), size, kind, element));
     return {[&](auto made) {
               return mgpu_fhe_key_create(fhe_, words.data(), size, kind, element, made);
             },

@@ -96,9 +96,9 @@ mgpu_status mgpu_fhe_key_size(const mgpu_fhe* fhe, uint64_t* word_count, uint32_
   });
 }
 
-mgpu_status mgpu_fhe_generate_key(const mgpu_fhe* fhe, mgpu_random* random, mgpu_stream* stream,
-                                  uint64_t* words, uint64_t word_count, uint32_t kind,
-                                  uint64_t galois_element, const mgpu_fhe_key* secret) {
+mgpu_status mgpu_fhe_generate_key(const mgpu_fhe* fhe, const mgpu_fhe_key* secret,
+                                  mgpu_random* random, mgpu_stream* stream, uint64_t* words,
+                                  uint64_t word_count, uint32_t kind, uint64_t galois_element) {
   return guarded([&] {
     const TraceRange range("mgpu_fhe_generate_key");
     const mgpu_fhe& own = checked(fhe, "fhe");

@@ -88,7 +88,14 @@ mgpu_status mgpu_free(mgpu_stream* stream, void* memory) {
 
 mgpu_status mgpu_free_all(mgpu_context* context, uint32_t device) {
   return guarded([&] {
-    for (Device* each : devices_of(context_of(context), device)) release_all(*each);
+    const auto devices = devices_of(context_of(context), device);
+    for (const Device* each : devices) {
+      if (each->resources().capturing()) {
+        fail(MGPU_ERROR_INVALID_STATE, "A stream of device ", each->index(),
+             " is being captured, and the graph may use its memory; end the capture first.");
+      }
+    }
+    for (Device* each : devices) release_all(*each);
   });
 }
 
@@ -98,8 +105,8 @@ mgpu_status mgpu_trim(mgpu_context* context, uint32_t device) {
   });
 }
 
-mgpu_status mgpu_memory_info(const mgpu_context* context, uint64_t* free_bytes,
-                             uint64_t* total_bytes, uint32_t device) {
+mgpu_status mgpu_device_get_memory(const mgpu_context* context, uint64_t* free_bytes,
+                                   uint64_t* total_bytes, uint32_t device) {
   return guarded([&] {
     uint64_t& total = deref(total_bytes, "total_bytes");
     const MemoryInfo info = available_memory(context_of(context).device(device));

@@ -107,8 +107,8 @@ int multi_gpu_distribute_work(MultiGPUContext* ctx, uint32_t total, uint32_t* wo
 int multi_gpu_memory_info(MultiGPUContext* ctx, int device, size_t* free_mem, size_t* total_mem) {
   return guarded([&] {
     enter(ctx);
-    forward(mgpu_memory_info(handle_of(ctx), &deref(free_mem, "free_mem"),
-                             &deref(total_mem, "total_mem"), index_of(device)));
+    forward(mgpu_device_get_memory(handle_of(ctx), &deref(free_mem, "free_mem"),
+                                   &deref(total_mem, "total_mem"), index_of(device)));
   });
 }
 

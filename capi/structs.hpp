@@ -15,9 +15,41 @@ inline u32 declared_size(const void* given, const char* name, u64 our_size) {
   constexpr u32 kMaxStructSize = 4096;
   u32 size = 0;
   std::memcpy(&size, &deref(static_cast<const char*>(given), name), sizeof size);
-  require(size >= 2 * sizeof(u32) && size <= kMaxStructSize && size % sizeof(u32) == 0, name,
+  // No struct is as short as the pointer whose size is easily given by mistake.
+  require(size > sizeof(void*) && size <= kMaxStructSize && size % sizeof(u32) == 0, name,
           "->struct_size is ", size, "; set it to the sizeof of the struct, ", our_size, ".");
   return size;
+}
+
+// Stands for each field of a struct in turn, and notes whether one lies across a size.
+struct AnyField {
+  u64& offset;
+  u64 size;
+  bool& across;
+
+  template <class Field>
+  operator Field() const {  // NOLINT(*-explicit-*)
+    across |= offset < size && size < offset + sizeof(Field);
+    offset += sizeof(Field);
+    return {};
+  }
+};
+
+template <class T, class... Earlier>
+T make_from(const AnyField& field, const Earlier&... earlier) {
+  if constexpr (requires { T{earlier..., field}; }) {
+    return make_from<T>(field, earlier..., field);
+  } else {
+    return T{earlier...};
+  }
+}
+
+template <class T>
+bool splits_a_field(u64 size) {
+  u64 offset = 0;
+  bool across = false;
+  make_from<T>({offset, size, across});
+  return across;
 }
 
 // A copy in which the fields that the caller's struct lacks are zero. Refuses NULL, and a longer
@@ -26,6 +58,8 @@ template <class T>
 T read_struct(const T* given, const char* name) {
   static_assert(std::has_unique_object_representations_v<T>, "no implicit padding");
   const u32 size = declared_size(given, name, sizeof(T));
+  require(!splits_a_field<T>(size), name, "->struct_size is ", size,
+          ", which ends inside a field; set it to the sizeof of the struct, ", sizeof(T), ".");
   const auto* bytes = reinterpret_cast<const unsigned char*>(given);
   for (u64 i = sizeof(T); i < size; ++i) {
     require(bytes[i] == 0, name, " sets a field at byte ", i,

@@ -19,7 +19,7 @@ Key make_key(const mgpu_fhe* fhe, mgpu_stream* stream, uint32_t kind, const mgpu
   uint64_t size = 0;
   mgpu::ensure(mgpu_fhe_key_size(fhe, &size, kind));
   std::vector<uint64_t> words(size);
-  mgpu::ensure(mgpu_fhe_generate_key(fhe, nullptr, stream, words.data(), size, kind, 0, secret));
+  mgpu::ensure(mgpu_fhe_generate_key(fhe, secret, nullptr, stream, words.data(), size, kind, 0));
   return {[&](auto key) { return mgpu_fhe_key_create(fhe, words.data(), size, kind, 0, key); },
           mgpu_fhe_key_destroy};
 }

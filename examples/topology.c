@@ -15,7 +15,7 @@ static void print_device(const mgpu_context* context, uint32_t device) {
   uint64_t free_bytes = 0;
   uint64_t total_bytes = 0;
   ensure(mgpu_device_get_info(context, &info, device));
-  ensure(mgpu_memory_info(context, &free_bytes, &total_bytes, device));
+  ensure(mgpu_device_get_memory(context, &free_bytes, &total_bytes, device));
   printf("%2u  %s: ", device, info.name);
   if (info.kind == MGPU_DEVICE_CUDA) {
     printf("GPU %d at %s, sm_%u%u, %u multiprocessors", info.cuda_ordinal, info.pci_bus_id,

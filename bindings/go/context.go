@@ -114,7 +114,7 @@ func (c *Context) Link(from, to int) (Link, error) {
 // MemoryInfo returns how many bytes could be allocated now, and how many there are.
 func (c *Context) MemoryInfo(device int) (free, total uint64, err error) {
 	err = c.call(func(*runtime.Pinner) C.mgpu_status {
-		return C.mgpu_memory_info(c.raw, (*C.uint64_t)(&free), (*C.uint64_t)(&total), narrow(device))
+		return C.mgpu_device_get_memory(c.raw, (*C.uint64_t)(&free), (*C.uint64_t)(&total), narrow(device))
 	})
 	return free, total, err
 }

@@ -124,8 +124,8 @@ func (f *FHE) GenerateKey(kind KeyKind, galoisElement uint64, secret *Key) (KeyD
 			return status
 		}
 		words = make([]uint64, count)
-		return C.mgpu_fhe_generate_key(f.raw, f.random, C.mgpu_context_stream(f.context.raw, 0),
-			(*C.uint64_t)(pinned(pinner, words)), count, C.uint32_t(kind), C.uint64_t(galoisElement), secret)
+		return C.mgpu_fhe_generate_key(f.raw, secret, f.random, C.mgpu_context_stream(f.context.raw, 0),
+			(*C.uint64_t)(pinned(pinner, words)), count, C.uint32_t(kind), C.uint64_t(galoisElement))
 	})
 	if err != nil {
 		return KeyData{}, err

@@ -13,6 +13,7 @@
     <elf-symbol name='mgpu_device_get_attribute' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_device_get_info' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_device_get_link' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_device_get_memory' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_forward' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_inverse' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_plan_create' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -53,7 +54,6 @@
     <elf-symbol name='mgpu_join' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_join_nccl' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_last_error' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='mgpu_memory_info' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_memset' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_extend' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_forward' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -983,13 +983,13 @@
     </function-decl>
     <function-decl name='mgpu_fhe_generate_key' mangled-name='mgpu_fhe_generate_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_generate_key@@MGPU_0.1'>
       <parameter type-id='b662ceb5'/>
+      <parameter type-id='1c2055d5'/>
       <parameter type-id='e798b7a2'/>
       <parameter type-id='0c27caab'/>
       <parameter type-id='5d6479ae'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='8f92235e'/>
       <parameter type-id='9c313c2d'/>
-      <parameter type-id='1c2055d5'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
     <function-decl name='mgpu_fhe_key_create' mangled-name='mgpu_fhe_key_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_key_create@@MGPU_0.1'>
@@ -1098,7 +1098,7 @@
       <parameter type-id='8f92235e'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
-    <function-decl name='mgpu_memory_info' mangled-name='mgpu_memory_info' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_memory_info@@MGPU_0.1'>
+    <function-decl name='mgpu_device_get_memory' mangled-name='mgpu_device_get_memory' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_device_get_memory@@MGPU_0.1'>
       <parameter type-id='80743577'/>
       <parameter type-id='5d6479ae'/>
       <parameter type-id='5d6479ae'/>

@@ -17,8 +17,8 @@
 extern "C" {
 #endif
 
-/* Joins through an ncclComm_t of the context's GPU, which must outlive the context's last handle.
- * It uses the libnccl that the process has loaded, version 2.10 or later. */
+/* Blocking. Joins through an ncclComm_t of the context's GPU, which must outlive the context's last
+ * handle. It uses the libnccl that the process has loaded, version 2.10 or later. */
 MGPU_API mgpu_status mgpu_join_nccl(mgpu_context* context, void* nccl_comm);
 
 /* A way to move host memory between ranks. <mgpu/cluster_mpi.h> makes one from MPI. */
@@ -36,8 +36,8 @@ typedef struct mgpu_transport {
   void (*release)(void* state); /* called when the context goes, if the join succeeded; or NULL */
 } mgpu_transport;
 
-/* Joins through such a transport, which is called on the caller's thread. Calls that span the group
- * then block until their data has been exchanged, and cannot be captured. */
+/* Blocking. Joins through such a transport, which is called on the caller's thread. Calls that span
+ * the group then block until their data has been exchanged, and cannot be captured. */
 MGPU_API mgpu_status mgpu_join(mgpu_context* context, const mgpu_transport* transport);
 
 #ifdef __cplusplus

@@ -32,7 +32,9 @@ typedef struct mgpu_fhe_config {
   uint32_t special_count; /* how many of the plan's last primes are special; 0 means 1 */
   uint32_t digit_size;    /* primes in a digit of key switching; 0 means special_count */
   uint32_t reserved;
-  uint64_t plain_modulus; /* BFV: from 2 to below 2^60, and below the ciphertext's; CKKS: 0 */
+  /* BFV: from 2 to below 2^60, below the ciphertext's modulus, and no multiple of one of its
+   * primes. CKKS: 0. */
+  uint64_t plain_modulus;
 } mgpu_fhe_config;
 
 /* A scheme's parameters, with their tables on every device. Usable from any thread. */
@@ -75,10 +77,10 @@ MGPU_API mgpu_status mgpu_fhe_key_size(const mgpu_fhe* fhe, uint64_t* word_count
 /* Blocking, and refused under capture. Generates a key on the stream's device, and writes it to
  * `word_count` words of host memory. `secret` is NULL for a secret key. `galois_element` is odd and
  * below 2N for a Galois key, else 0. */
-MGPU_API mgpu_status mgpu_fhe_generate_key(const mgpu_fhe* fhe, mgpu_random* random,
-                                           mgpu_stream* stream, uint64_t* words,
-                                           uint64_t word_count, uint32_t kind,
-                                           uint64_t galois_element, const mgpu_fhe_key* secret);
+MGPU_API mgpu_status mgpu_fhe_generate_key(const mgpu_fhe* fhe, const mgpu_fhe_key* secret,
+                                           mgpu_random* random, mgpu_stream* stream,
+                                           uint64_t* words, uint64_t word_count, uint32_t kind,
+                                           uint64_t galois_element);
 
 /* Blocking. Checks a key in host memory, ours or another library's, and broadcasts it. */
 MGPU_API mgpu_status mgpu_fhe_key_create(const mgpu_fhe* fhe, const uint64_t* words,

@@ -18,8 +18,8 @@ extern "C" {
 
 typedef struct mgpu_graph mgpu_graph;
 
-/* From now on, what any thread queues on the streams goes into the graph instead of running. On a
- * GPU, that includes the caller's own kernels. */
+/* Returns at once. From now on, what any thread queues on the streams goes into the graph instead
+ * of running. On a GPU, that includes the caller's own kernels. */
 MGPU_API mgpu_status mgpu_graph_begin(mgpu_context* context, mgpu_stream* const* streams,
                                       uint32_t stream_count, mgpu_graph** graph);
 

@@ -26,7 +26,7 @@ MGPU_API mgpu_status mgpu_alloc_upload(mgpu_stream* stream, void** memory, uint6
 MGPU_API mgpu_status mgpu_free(mgpu_stream* stream, void* memory);
 
 /* Blocking. Waits for the context, and frees every allocation of a device or of MGPU_ALL_DEVICES.
- * Plans keep their tables. */
+ * Plans keep their tables. Refused while one of our streams of such a device is being captured. */
 MGPU_API mgpu_status mgpu_free_all(mgpu_context* context, uint32_t device);
 
 /* Blocking. Waits for a device, or MGPU_ALL_DEVICES, and gives its idle memory back to the system.
@@ -34,8 +34,8 @@ MGPU_API mgpu_status mgpu_free_all(mgpu_context* context, uint32_t device);
 MGPU_API mgpu_status mgpu_trim(mgpu_context* context, uint32_t device);
 
 /* How much could be allocated now, and how much there is. Neither is more than the cap. */
-MGPU_API mgpu_status mgpu_memory_info(const mgpu_context* context, uint64_t* free_bytes,
-                                      uint64_t* total_bytes, uint32_t device);
+MGPU_API mgpu_status mgpu_device_get_memory(const mgpu_context* context, uint64_t* free_bytes,
+                                            uint64_t* total_bytes, uint32_t device);
 
 /* Blocking. Page-locked host memory, which every device copies at full speed without holding up the
  * host. Queued work can still use it when it is freed; a graph cannot. */

@@ -288,7 +288,7 @@ class RnsConverter : public Owner<mgpu_rns_converter> {
 class RnsKey : public Owner<mgpu_rns_key> {
  public:
   RnsKey(const mgpu_ntt_plan* plan, std::span<const uint64_t> words, uint32_t special_count = 1,
-         uint32_t digit_size = 1)
+         uint32_t digit_size = 0)
       : Owner(
             [&](auto out) {
               return mgpu_rns_key_create(plan, words.data(), words.size(), special_count,
@@ -321,8 +321,8 @@ class Fhe : public Owner<mgpu_fhe> {
     uint64_t size = 0;
     ensure(mgpu_fhe_key_size(get(), &size, kind));
     std::vector<uint64_t> words(size);
-    ensure(mgpu_fhe_generate_key(get(), random, stream, words.data(), size, kind, galois_element,
-                                 secret));
+    ensure(mgpu_fhe_generate_key(get(), secret, random, stream, words.data(), size, kind,
+                                 galois_element));
     return words;
   }
 };

@@ -129,7 +129,7 @@ typedef struct mgpu_ntt_options {
   uint64_t in_element_stride;
   uint64_t in_limb_stride;
   uint64_t in_batch_stride;
-  void* workspace; /* see mgpu_ntt_workspace_size; NULL takes it from the device's pool */
+  void* workspace; /* apart from the data; see mgpu_ntt_workspace_size. NULL: from the pool */
   uint64_t workspace_bytes;
 } mgpu_ntt_options;
 

@@ -17,9 +17,9 @@ extern "C" {
 
 /* Flags of mgpu_rns_options. A function ignores those that make no difference to it. */
 enum {
-  MGPU_RNS_MONTGOMERY = 1, /* polynomials, but not scalars, are times 2^(8 * element_bytes) */
-  MGPU_RNS_BROADCAST = 2,  /* `b` is one polynomial, which serves the whole batch */
-  MGPU_RNS_NTT_FORM = 4    /* polynomials are in NTT form, and not coefficients */
+  MGPU_RNS_MONTGOMERY = 4, /* polynomials, but not scalars, are times 2^(8 * element_bytes) */
+  MGPU_RNS_BROADCAST = 8,  /* `b` is one polynomial, which serves the whole batch */
+  MGPU_RNS_NTT_FORM = 16   /* polynomials are in NTT form, and not coefficients */
 };
 
 /* NULL means all defaults. A stride is the distance between polynomials, in elements; 0 means that
@@ -99,7 +99,8 @@ MGPU_API mgpu_status mgpu_rns_convert(const mgpu_rns_converter* converter, mgpu_
  * P * s' under the primes of digit j. With one special prime and digits of one, that is SEAL's. */
 typedef struct mgpu_rns_key mgpu_rns_key;
 
-/* Blocking. Checks the `word_count` words of host memory, and broadcasts them. */
+/* Blocking. Checks the `word_count` words of host memory, and broadcasts them. A `special_count` of
+ * 0 means 1, and a `digit_size` of 0 means `special_count`. */
 MGPU_API mgpu_status mgpu_rns_key_create(const mgpu_ntt_plan* plan, const uint64_t* words,
                                          uint64_t word_count, uint32_t special_count,
                                          uint32_t digit_size, mgpu_rns_key** key);

@@ -47,7 +47,8 @@ void check_options(const Domain& domain, u32 operation, const mgpu_ntt_options& 
           "MGPU_NTT_UNSCALED is set, but only mgpu_ntt_inverse can leave out 1/N.");
   require(std::max(options.coefficient_order, options.evaluation_order) <= MGPU_ORDER_BIT_REVERSED,
           "coefficient_order is ", options.coefficient_order, " and evaluation_order is ",
-          options.evaluation_order, ", but each must be an MGPU_ORDER_*.");
+          options.evaluation_order,
+          ", but each must be natural or bit-reversed; only a distributed plan goes by class.");
   require(options.log_blowup <= domain.log_n, "log_blowup is ", options.log_blowup,
           ", but can be at most the plan's log_n, ", domain.log_n, ".");
   require(options.log_blowup == 0 || operation == MGPU_OP_FORWARD || operation == MGPU_OP_EXTEND,
@@ -67,14 +68,12 @@ Call::Call(const NttPlan& plan, Stream& stream, u32 operation, u64 batch,
       limbs_(plan.domain(), batch, options) {}
 
 Operand Call::reachable(const char* name, Operand operand) const {
-  if (operand.extent != 0) {
-    require_device_span(stream_.device(), operand.limbs.front(), operand.extent, name);
-    return operand;
-  }
-  const u64 elements = (pow2(operand.log_length) - 1) * operand.strides.element + 1;
-  for (const std::byte* limb : operand.limbs) {
-    require_device_span(stream_.device(), limb, elements * plan_.domain().element_bytes, name);
-  }
+  operand.for_extents([&](const std::byte* start, u64 bytes) {
+    require_device_span(stream_.device(), start, bytes, name);
+    require(options_.workspace == nullptr ||
+                !overlap(start, bytes, options_.workspace, options_.workspace_bytes),
+            "workspace overlaps ", name, "; it must be apart from all data.");
+  });
   return operand;
 }
 
@@ -95,7 +94,8 @@ Operand Call::workspace(u32 log_length, const Operand& like) {
   require(options_.workspace_bytes >= bytes, "workspace_bytes is ", options_.workspace_bytes,
           ", but the call needs ", bytes, "; see mgpu_ntt_workspace_size.");
   check_data_pointer("workspace", options_.workspace, plan_.domain().element_bytes);
-  return reachable("workspace", limbs_.packed(options_.workspace, log_length, like));
+  require_device_span(stream_.device(), options_.workspace, bytes, "workspace");
+  return limbs_.packed(options_.workspace, log_length, like);
 }
 
 void Call::zero(const Operand& packed) const {

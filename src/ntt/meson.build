@@ -9,6 +9,7 @@ library_sources += files(
   'distributed/twists.cpp',
   'domain.cpp',
   'operand.cpp',
+  'overlap.cpp',
   'plan.cpp',
   'tables.cpp',
   'transforms.cpp',

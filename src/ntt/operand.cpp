@@ -4,14 +4,13 @@
 #include <cstdint>
 
 #include "math/error.hpp"
+#include "ntt/overlap.hpp"
 
 namespace mgpu {
 namespace {
 
 constexpr u64 kMaxBytes = u64{1} << 48;  // more than any device can address
 constexpr u64 kMaxListedLimbs = u64{1} << 24;
-
-uintptr_t start(const Operand& x) { return reinterpret_cast<uintptr_t>(x.limbs.front()); }
 
 }  // namespace
 
@@ -70,6 +69,8 @@ Operand Limbs::locate(const char* name, const void* data, u32 log_length, const 
 
   Operand operand = {.strides = {axes[0].stride, axes[2].stride},
                      .log_length = log_length,
+                     .element_bytes = element_bytes_,
+                     .batch = batch_,
                      .extent = scattered_ ? 0 : extent,
                      .dense = !scattered_ && span == elements};
   operand.limbs.resize(primes_.size());
@@ -99,6 +100,7 @@ Operand Limbs::output(void* out, u32 log_length) const {
             " for the batch, which overlap; each must step past all that the smaller ones span.");
     span += axis.stride * (axis.count - 1);
   }
+  if (scattered_) check_limbs_apart(operand);
   return operand;
 }
 
@@ -118,6 +120,8 @@ Operand Limbs::packed(void* memory, u32 log_length, const Operand& like) const {
   Operand operand = {
       .strides = interleaved ? Strides{batch_, 1} : Strides{1, primes_.size() << log_length},
       .log_length = log_length,
+      .element_bytes = element_bytes_,
+      .batch = batch_,
       .extent = packed_bytes(log_length),
       .dense = true};
   const u64 limb_bytes = ((interleaved ? batch_ : 1) << log_length) * element_bytes_;
@@ -125,25 +129,6 @@ Operand Limbs::packed(void* memory, u32 log_length, const Operand& like) const {
     operand.limbs.push_back(static_cast<std::byte*>(memory) + i * limb_bytes);
   }
   return operand;
-}
-
-bool may_overlap(const Operand& a, const Operand& b) {
-  if (a.extent != 0 && b.extent != 0) {
-    return start(a) < start(b) + b.extent && start(b) < start(a) + a.extent;
-  }
-  for (size_t i = 0; i < a.limbs.size(); ++i) {
-    if (a.limbs[i] == b.limbs[i]) return true;
-  }
-  return false;
-}
-
-void check_same_or_apart(const Operand& out, const char* name, const Operand& in) {
-  const bool same_steps = out.strides.element == in.strides.element &&
-                          (out.strides.batch == in.strides.batch || out.extent == in.extent);
-  if (same_steps && (out.limbs == in.limbs || out.extent == 0)) return;
-  const bool collide = (out.dense && in.dense) || out.extent == 0 || start(out) == start(in);
-  require(!(collide && may_overlap(out, in)), "out overlaps ", name,
-          "; it must be the same memory with the same strides, or apart from it.");
 }
 
 }  // namespace mgpu

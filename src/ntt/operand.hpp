@@ -10,13 +10,23 @@
 
 namespace mgpu {
 
-// Where the limbs of an argument start. Each stands for `Limbs::batch` arrays.
+// Where the limbs of an argument start. Each stands for `batch` arrays.
 struct Operand {
   std::vector<std::byte*> limbs;
   Strides strides;
   u32 log_length;
+  u32 element_bytes;
+  u64 batch;
   u64 extent;  // bytes from the first limb's start to the last one's end; 0 if they are scattered
   bool dense;  // every byte of the extent is an element
+
+  // Calls visit(start, bytes) for the extent, or for that of each limb if they are scattered.
+  template <class Visit>
+  void for_extents(const Visit& visit) const {
+    if (extent != 0) return visit(limbs.front(), extent);
+    const u64 elements = (pow2(log_length) - 1) * strides.element + 1;
+    for (const std::byte* limb : limbs) visit(limb, elements * element_bytes);
+  }
 };
 
 // The limbs of a call. With a pointer for each limb, every polynomial's limbs are listed apart.
@@ -52,12 +62,6 @@ class Limbs {
   u64 batch_;
   std::vector<u32> primes_;
 };
-
-// Whether the two might share memory.
-bool may_overlap(const Operand& a, const Operand& b);
-
-// Refuses an input that is seen to overlap the output without being it.
-void check_same_or_apart(const Operand& out, const char* name, const Operand& in);
 
 // a * b, or a refusal of `what` as too large.
 u64 checked_product(const char* what, u64 a, u64 b);

@@ -2,6 +2,7 @@
 
 #include "math/error.hpp"
 #include "ntt/call.hpp"
+#include "ntt/overlap.hpp"
 #include "runtime/memory.hpp"
 
 namespace mgpu::ntt {

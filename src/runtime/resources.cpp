@@ -100,6 +100,11 @@ void Resources::drain() {
   if (missed_some) device_.wait_for_all_streams();
 }
 
+bool Resources::capturing() {
+  const std::scoped_lock lock(streams_mutex_);
+  return std::ranges::any_of(streams_, &Stream::capturing);
+}
+
 Fault Resources::take_fault() {
   Fault last = Fault::kNone;
   const auto take = [&](Stream& stream) {

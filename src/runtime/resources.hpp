@@ -45,6 +45,8 @@ class Resources {
 
   // Blocking. Waits for every stream, but not for what they have captured.
   void drain();
+  // Whether one of the pool's streams is being captured.
+  [[nodiscard]] bool capturing();
   // Reads and clears the faults of every stream.
   Fault take_fault();
   // Blocking. Gives back the memory that is idle.

@@ -154,6 +154,9 @@ TEST_CASE("A bad host batch is refused", "[distributed][host]") {
   CHECK_REFUSED("overflows", into(host.data(), u64{1} << 62, {}));
   CHECK_REFUSED("limb_count is 4", into(host.data(), 1, {.limb_count = 4}));
   CHECK_REFUSED("workspace", into(host.data(), 1, {.workspace = host.data()}));
+  void* pinned = nullptr;
+  REQUIRE_OK(mgpu_host_alloc(context, &pinned, 100));
+  CHECK_REFUSED("ends after 100", into(pinned, 1, {}));
   if (backend == Backend::kGpu) {
     CHECK_REFUSED("of the host", into(DeviceArray<u64>(context.stream(), 48).get(), 1, {}));
   }

@@ -225,8 +225,8 @@ TEST_CASE("Mismatched levels, sizes and keys are refused, and nothing is written
     return mgpu_fhe_key_create(party.fhe, words.data(), words.size(), kind, element, made.out());
   };
   const auto generate = [&](const mgpu_fhe_key* secret) {
-    return mgpu_fhe_generate_key(party.fhe, nullptr, party.stream, words.data(), words.size(),
-                                 MGPU_KEY_SECRET, 0, secret);
+    return mgpu_fhe_generate_key(party.fhe, secret, nullptr, party.stream, words.data(),
+                                 words.size(), MGPU_KEY_SECRET, 0);
   };
   CHECK_REFUSED("word_count is 24", create(MGPU_KEY_PUBLIC, 0));
   CHECK_REFUSED("kind is 5", create(5, 0));

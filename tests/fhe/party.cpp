@@ -69,8 +69,8 @@ model::Residues Party::generate(u32 kind, mgpu_random* generator) const {
   model::Residues words(size);
   const mgpu_fhe_key* under = nullptr;
   if (kind != MGPU_KEY_SECRET) under = secret_key;
-  must(mgpu_fhe_generate_key(fhe, generator, stream, words.data(), size, kind,
-                             kind == MGPU_KEY_GALOIS ? kGaloisElement : 0, under));
+  must(mgpu_fhe_generate_key(fhe, under, generator, stream, words.data(), size, kind,
+                             kind == MGPU_KEY_GALOIS ? kGaloisElement : 0));
   return words;
 }
 

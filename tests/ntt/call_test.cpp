@@ -211,12 +211,21 @@ TEST_CASE("A wrong call is refused, and writes nothing", "[ntt][errors]") {
     options = {.struct_size = sizeof options, .flags = MGPU_NTT_LIMB_POINTERS};
     void* pointers[] = {out, nullptr};
     CHECK_REFUSED("NULL", transform(ring.plan, stream, pointers, pointers, 1, &options));
+    void* limbs[] = {out, out + 16};
+    void* swapped[] = {out + 16, out};
+    void* twice[] = {out, out + 15};
+    CHECK_REFUSED("out overlaps in", transform(ring.plan, stream, swapped, limbs, 1, &options));
+    CHECK_REFUSED("0 and 1 of out", transform(ring.plan, stream, twice, twice, 1, &options));
     REQUIRE_OK(transform(ring.plan, stream, nullptr, nullptr, 0, nullptr));
   }
 
   const mgpu_ntt_options blowup = {.struct_size = sizeof blowup, .log_blowup = 1};
   CHECK_REFUSED("log_blowup", mgpu_ntt_inverse(ring.plan, stream, out, in, 1, &blowup));
   CHECK_REFUSED("log_blowup", mgpu_ntt_multiply(ring.plan, stream, out, in, in, 1, &blowup));
+  const mgpu_ntt_options shared = {
+      .struct_size = sizeof shared, .workspace = in, .workspace_bytes = 256};
+  CHECK_REFUSED("workspace overlaps b",
+                mgpu_ntt_multiply(ring.plan, stream, out, out, in, 1, &shared));
   CHECK_REFUSED("b is NULL", mgpu_ntt_multiply(ring.plan, stream, out, out, nullptr, 1, nullptr));
   CHECK_REFUSED("source", mgpu_ntt_extend(ring.plan, nullptr, stream, out, in, 1, nullptr));
   Scenario other = {.primes = {{ring.points[0].modulus().q()}, {ring.points[1].modulus().q()}},
@@ -238,6 +247,24 @@ TEST_CASE("A wrong call is refused, and writes nothing", "[ntt][errors]") {
   CHECK(second.download() == original);
 }
 
+TEST_CASE("An output may lie between the input's polynomials, but not on them", "[ntt][errors]") {
+  constexpr u64 kPolynomial = 32;
+  const TestContext context(each_backend());
+  const TwoLimbs ring(context, 4);
+  const DeviceArray<u64> data(context.stream(), std::vector<u64>(5 * kPolynomial));
+  const mgpu_ntt_options options = {.struct_size = sizeof options,
+                                    .out_batch_stride = 2 * kPolynomial,
+                                    .in_batch_stride = 2 * kPolynomial};
+  const auto into = [&](u64 offset) {
+    return mgpu_ntt_forward(ring.plan, context.stream(), data.get() + offset, data.get(), 2,
+                            &options);
+  };
+  for (const u64 offset : {kPolynomial - 1, kPolynomial + 1, 2 * kPolynomial}) {
+    CHECK_REFUSED("out overlaps in", into(offset));
+  }
+  REQUIRE_OK(into(kPolynomial));
+}
+
 TEST_CASE("A caller built against an older header, with shorter structs, still works",
           "[ntt][abi]") {
   struct OldConfig {
@@ -249,13 +276,14 @@ TEST_CASE("A caller built against an older header, with shorter structs, still w
   struct OldInfo {
     u32 struct_size;
     u32 log_n;
+    u32 ring;
   };
   const TestContext context(Backend::kCpu);
   // Each has its own allocation, so that a sanitizer sees any access past its end.
   const auto config =
       std::make_unique<OldConfig>(OldConfig{sizeof(OldConfig), 1, 0, MGPU_FIELD_BABYBEAR});
   const auto options =
-      std::make_unique<std::array<u32, 2>>(std::array<u32, 2>{8, MGPU_NTT_UNSCALED});
+      std::make_unique<std::array<u32, 4>>(std::array<u32, 4>{16, MGPU_NTT_UNSCALED});
   Plan plan;
   REQUIRE_OK(
       mgpu_ntt_plan_create(context, reinterpret_cast<mgpu_ntt_config*>(config.get()), plan.out()));
@@ -264,10 +292,15 @@ TEST_CASE("A caller built against an older header, with shorter structs, still w
                               reinterpret_cast<mgpu_ntt_options*>(options.get())));
   CHECK(data.download() == std::vector<u32>{8, 2});
 
-  mgpu_ntt_plan_info info = {.struct_size = sizeof(OldInfo), .ring = 77};
+  mgpu_ntt_plan_info info = {.struct_size = sizeof(OldInfo), .element_bytes = 77};
   REQUIRE_OK(mgpu_ntt_plan_get_info(plan, &info));
   CHECK(info.log_n == 1);
-  CHECK(info.ring == 77);
+  CHECK(info.element_bytes == 77);
+
+  for (const u32 size : {sizeof(void*), offsetof(mgpu_ntt_config, moduli) + 4}) {
+    const mgpu_ntt_config wrong = {.struct_size = size, .field = MGPU_FIELD_BABYBEAR};
+    CHECK_REFUSED("set it to the sizeof", mgpu_ntt_plan_create(context, &wrong, plan.out()));
+  }
 }
 
 TEST_CASE("A caller built against a newer header works until it sets a new field", "[ntt][abi]") {

@@ -112,7 +112,7 @@ void check_samples(const TestContext& context, const Scenario& s) {
   const u64 count = s.batch * limbs * n;
   u64 free_bytes = 0;
   u64 total_bytes = 0;
-  must(mgpu_memory_info(context, &free_bytes, &total_bytes, 0));
+  must(mgpu_device_get_memory(context, &free_bytes, &total_bytes, 0));
   if (free_bytes / 9 * 8 < count * s.element_bytes) SKIP("the device has too little memory");
 
   const bool columns = s.out == Layout::kColumns;

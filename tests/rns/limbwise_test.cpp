@@ -215,7 +215,7 @@ TEST_CASE("RNS calls refuse bad arguments, and write nothing", "[rns]") {
   CHECK_REFUSED("out overlaps a", mgpu_rns_negate(plan, stream, x, x + 1, 1, nullptr));
   CHECK_REFUSED("allocation ends", mgpu_rns_negate(plan, stream, x, x, 5, nullptr));
   CHECK_REFUSED("overflows", mgpu_rns_negate(plan, stream, x, x, u64{1} << 60, nullptr));
-  CHECK_REFUSED("unknown bits", add({.flags = 8}));
+  CHECK_REFUSED("unknown bits", add({.flags = MGPU_NTT_UNSCALED}));
   CHECK_REFUSED("limb_count is 3", add({.limb_count = 3}));
   CHECK_REFUSED("limb_primes[1] is 2", add({.limb_count = 2, .limb_primes = beyond}));
   CHECK_REFUSED("out_stride is 31", add({.out_stride = 31}));

@@ -91,7 +91,7 @@ TEST_CASE("Devices describe themselves", "[runtime][context]") {
   CHECK(info.multiprocessors > 0);
   u64 free = 0;
   u64 total = 0;
-  REQUIRE_OK(mgpu_memory_info(context, &free, &total, 1));
+  REQUIRE_OK(mgpu_device_get_memory(context, &free, &total, 1));
   CHECK((0 < free && free <= total && total == info.memory_bytes));
 
   constexpr u32 kCudaMultiprocessorCount = 16;
@@ -155,7 +155,7 @@ TEST_CASE("A device index equal to the count is refused everywhere", "[runtime][
   CHECK_REFUSED(text, mgpu_device_get_link(context, &flags, 2, 0));
   CHECK_REFUSED(text, mgpu_device_get_link(context, &flags, 0, 2));
   CHECK_REFUSED(text, mgpu_get_counters(context, &counters, 2));
-  CHECK_REFUSED(text, mgpu_memory_info(context, &bytes, &bytes, 2));
+  CHECK_REFUSED(text, mgpu_device_get_memory(context, &bytes, &bytes, 2));
   CHECK_REFUSED(text, mgpu_stream_create(context, 2, stream.out()));
   CHECK_REFUSED(text, mgpu_stream_adopt(context, 2, nullptr, stream.out()));
   CHECK_REFUSED(text, mgpu_event_create(context, 2, 0, event.out()));

@@ -72,7 +72,7 @@ void use_handles(const TestContext& context) {
   must(mgpu_stream_wait(context.stream(0), event));
   must(mgpu_event_elapsed(event, event, &milliseconds));
   must(mgpu_barrier(context, nullptr, MGPU_ALL_WAIT_FOR_ALL, 0, 0));
-  must(mgpu_memory_info(context, &bytes, &bytes, 0));
+  must(mgpu_device_get_memory(context, &bytes, &bytes, 0));
   expect(transforms_correctly(cyclic_plan(context, 4), stream, 4, 7));
   must(mgpu_host_free(context, pinned));
   must(mgpu_free_all(context, MGPU_ALL_DEVICES));

@@ -102,6 +102,7 @@ TEST_CASE("What cannot be captured is refused, and the capture goes on", "[runti
   CHECK_FAILS(kState, "captured", mgpu_download(stream, host.data(), data.get(), 16));
   CHECK_FAILS(kState, "captured", mgpu_alloc_upload(stream, &memory, 16, host.data(), 16));
   CHECK_FAILS(kState, "before the graph capture", mgpu_free(stream, data.get()));
+  CHECK_FAILS(kState, "end the capture", mgpu_free_all(context, MGPU_ALL_DEVICES));
   CHECK_FAILS(kState, "same capture", mgpu_stream_wait(stream, before));
   CHECK_FAILS(kState, "under graph capture", mgpu_event_sync(inside));
   CHECK_FAILS(kState, "end that capture", mgpu_graph_begin(context, nullptr, 0, other.out()));

@@ -132,7 +132,7 @@ TEST_CASE("The context still works after running out of memory", "[runtime][memo
   std::optional<DeviceBytes> most(std::in_place, capped.stream(0), 70000);
   u64 free = 0;
   u64 total = 0;
-  REQUIRE_OK(mgpu_memory_info(capped, &free, &total, 0));
+  REQUIRE_OK(mgpu_device_get_memory(capped, &free, &total, 0));
   CHECK((free == 30000 && total == 100000));
   void* memory = nullptr;
   CHECK_FAILS(MGPU_ERROR_OUT_OF_MEMORY, "memory_cap", mgpu_alloc(capped.stream(0), &memory, 30001));
@@ -141,7 +141,7 @@ TEST_CASE("The context still works after running out of memory", "[runtime][memo
   CHECK((DeviceBytes(capped.stream(0), Bytes(100000, 1)).download() == Bytes(100000, 1)));
 
   const TestContext context(backend);
-  REQUIRE_OK(mgpu_memory_info(context, &free, &total, 0));
+  REQUIRE_OK(mgpu_device_get_memory(context, &free, &total, 0));
   for (const u64 bytes : {backend == Backend::kGpu ? total : u64{1} << 55, ~u64{0}}) {
     CHECK_FAILS(MGPU_ERROR_OUT_OF_MEMORY, "free", mgpu_alloc(context.stream(), &memory, bytes));
   }

@@ -239,7 +239,7 @@ impl Device {
         let (context, mut info) = (self.context.as_raw(), MemoryInfo::default());
         // SAFETY: the context is alive.
         check(unsafe {
-            sys::mgpu_memory_info(context, &mut info.free, &mut info.total, self.index)
+            sys::mgpu_device_get_memory(context, &mut info.free, &mut info.total, self.index)
         })?;
         Ok(info)
     }

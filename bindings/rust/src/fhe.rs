@@ -123,13 +123,13 @@ impl Fhe {
         check(unsafe {
             sys::mgpu_fhe_generate_key(
                 fhe,
+                secret,
                 random,
                 stream.as_raw(),
                 out,
                 count,
                 kind,
                 element,
-                secret,
             )
         })?;
         Ok(words)

@@ -27,7 +27,7 @@ __device__ __forceinline__ void prefetch_later_tile(const tiles::Pass& pass,
                                                     const tiles::Limbs<A>& limbs) {
   const u32 later = blockIdx.x + pass.lookahead;
   const u32 index = blockIdx.y + later / gridDim.x;
-  if (index >= gridDim.y) return;
+  if (index >= gridDim.y || !pass.first) return;
   const tiles::Limb<A>& limb = limbs.at[index];
   const tiles::Line line = tiles::find_line<S>(pass, later % gridDim.x, threadIdx.x);
   prefetch_tile<S>(pass, limb.in, pass.in, line);

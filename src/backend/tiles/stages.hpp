@@ -186,7 +186,7 @@ class Stages {
         if (kDirection == Direction::kInverse) math_.sum_and_difference(a, b);
         b = skip ? Value{math_.canonical(b), 1} : math_.times(b, *own);
         if (kDirection == Direction::kForward) math_.sum_and_difference(a, b);
-      } else if (depth + S::kDerivedLevels > Leaves::kLevels) {
+      } else if (S::kDerivedLevels > 0 && depth + S::kDerivedLevels > Leaves::kLevels) {
         static_assert(S::kDerivedLevels == 0 || S::kRadix <= 2 * kRatios);
         if (pair == 0) w = load_constant(first);
         derived_butterfly<kDirection>(a, b, w, group);

@@ -13,6 +13,7 @@
 #include "collective/staging.hpp"
 #include "ntt/call.hpp"
 #include "ntt/distributed/batches.hpp"
+#include "ntt/overlap.hpp"
 #include "runtime/memory.hpp"
 #include "runtime/scratch.hpp"
 
@@ -42,7 +43,7 @@ class HostArray {
   HostArray(const NttPlan& plan, Operand operand, u64 limb_count)
       : operand_(std::move(operand)),
         limb_count_(limb_count),
-        element_bytes_(plan.domain().element_bytes),
+        element_bytes_(operand_.element_bytes),
         pageable_(plan.context()->device(0).copies_slowly(operand_.limbs.front())) {}
 
   [[nodiscard]] u64 limb_bytes() const { return element_bytes_ << operand_.log_length; }
@@ -274,13 +275,18 @@ class HostStreamer {
   std::atomic<u64> next_piece_{0};
 };
 
-void require_host_memory(const Context& context, const Operand& operand, const char* name) {
+void require_host_memory(Context& context, const Operand& operand, const char* name) {
   for (u32 g = 0; g < context.device_count(); ++g) {
     const Device& device = context.device(g);
     require(device.properties().kind == DeviceKind::kCpu ||
                 device.resources().allocations().bytes_from(operand.limbs.front()) == 0,
             name, " is in the memory of device ", g, ", but must be in that of the host.");
   }
+  operand.for_extents([&](const std::byte* start, u64 bytes) {
+    const u64 room = context.pinned_allocations().bytes_from(start);
+    require(room == 0 || room >= bytes, name, " must have ", bytes,
+            " bytes, but its pinned allocation ends after ", room, ".");
+  });
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "ntt/call.hpp"
 #include "ntt/distributed/batches.hpp"
+#include "ntt/overlap.hpp"
 #include "runtime/scratch.hpp"
 
 namespace mgpu::dist {
