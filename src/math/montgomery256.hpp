@@ -77,6 +77,19 @@ class Montgomery<Uint256> {
 
   [[nodiscard]] MGPU_HD Word to_form(const Word& a) const { return multiply(a, r_squared_); }
 
+  // a / 2^times, for `times` from 1 to 64, at an eighth of the cost of a product. On the host.
+  [[nodiscard]] Word halved(const Word& a, u32 times) const {
+    const u64 m = a.words[0] * minus_inverse_ & ~u64{0} >> (64 - times);
+    Word result;
+    u128 row = u128{m} * q_.words[0] + a.words[0];
+    for (int j = 1; j <= 4; ++j) {
+      const auto below = static_cast<u64>(row);
+      row = (row >> 64) + (j < 4 ? u128{m} * q_.words[j] + a.words[j] : 0);
+      result.words[j - 1] = static_cast<u64>((row << 64 | below) >> times);
+    }
+    return result;
+  }
+
   [[nodiscard]] MGPU_HD Word reduce_once(const Word& a) const { return fold(a, q_); }
   [[nodiscard]] MGPU_HD Word reduce_lazy(const Word& a) const {
     if (high(a.words[3]) < high(q_.words[3])) [[likely]] {

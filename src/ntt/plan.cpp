@@ -1,6 +1,7 @@
 #include "ntt/plan.hpp"
 
 #include <algorithm>
+#include <future>
 
 #include "math/error.hpp"
 #include "ntt/tables.hpp"
@@ -25,13 +26,20 @@ std::vector<PrimeTables> lay_out_tables(const NttKernels& kernels, const Domain&
 
 std::vector<std::byte> fill_tables(const std::vector<PrimeTables>& primes, const Domain& domain) {
   std::vector<std::byte> tables(primes.back().end());
-  for (size_t i = 0; i < primes.size(); ++i) {
-    const PrimeTables& prime = primes[i];
-    for (const Direction direction : {Direction::kForward, Direction::kInverse}) {
+  const auto fill = [&](Direction direction) {
+    for (size_t i = 0; i < primes.size(); ++i) {
+      const PrimeTables& prime = primes[i];
       fill_table(std::span(tables).subspan(prime.start(direction), prime.layout.bytes),
                  prime.layout, prime.arithmetic, domain.primes[i], direction);
     }
-  }
+  };
+  constexpr u64 kBytesWorthAThread = u64{1} << 20;
+  const auto either = std::launch::async | std::launch::deferred;
+  std::future<void> inverse =
+      std::async(tables.size() < kBytesWorthAThread ? std::launch::deferred : either, fill,
+                 Direction::kInverse);
+  fill(Direction::kForward);
+  inverse.get();
   return tables;
 }
 

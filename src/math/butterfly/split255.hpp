@@ -18,15 +18,10 @@ class Split255 : public Exact<Montgomery<Uint256>> {
   using Exact::Exact;
 
   [[nodiscard]] Twiddle twiddle(const Word& w) const {
-    const Word form = factor(w);
-    const auto times_power = [&](const Word& x, u32 bits) {
-      Word power{};
-      power.words[bits / 64] = pow2(bits % 64);
-      return field().multiply(power, x);
-    };
-    const Word higher = factor(form);
-    return {{times_power(form, 96), times_power(form, 160), times_power(form, 224),
-             times_power(higher, 32)}};
+    const Word third = field().halved(factor(w), 32);
+    const Word second = field().halved(third, 64);
+    const Word first = field().halved(second, 64);
+    return {{first, second, third, field().halved(factor(first), 64)}};
   }
 
   // `w` is in a table. The sum is below 2^66 q, so the result is below q + q / 2^30.
