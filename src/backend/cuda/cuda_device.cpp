@@ -243,8 +243,7 @@ bool CudaDevice::enable_access_to(Device& owner) {
 }
 
 Census count_gpus() {
-  const Census forked = {
-      0, "CUDA cannot start, as happens in a child of fork whose parent has used it"};
+  Census forked = {0, "CUDA cannot start, as happens in a child of fork whose parent has used it"};
   // CUDA's runtime would give such a child its parent's count, and fail later.
   static std::atomic<pid_t> counted_by{0};
   if (const pid_t process = counted_by; process != 0 && process != getpid()) return forked;
