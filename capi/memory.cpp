@@ -17,9 +17,7 @@ namespace {
 void require_host_span(const Stream& stream, const void* host, u64 bytes) {
   if (bytes == 0) return;
   deref(static_cast<const char*>(host), "host");
-  const u64 room = stream.device().resources().context().pinned_allocations().bytes_from(host);
-  require(room == 0 || bytes <= room, "host must have ", bytes,
-          " bytes, but its allocation ends after ", room, ".");
+  require_pinned_room(stream.device().resources().context(), host, bytes, "host");
 }
 
 // A blocking call says so before it queues anything.

@@ -16,6 +16,13 @@ constexpr u64 kMaxSlotBytes = u64{8} << 20;
 // Pieces start on 16-byte boundaries of a slot.
 u64 padded(u64 bytes) { return (bytes + 15) & ~u64{15}; }
 
+// The device's last idle ring if its slots are large enough, else a new one.
+std::shared_ptr<StagingRing> take_ring(Device& device, u64 slot_bytes) {
+  std::shared_ptr<StagingRing> ring = device.resources().staging_rings().take();
+  if (ring && ring->slot_bytes >= slot_bytes) return ring;
+  return std::make_shared<StagingRing>(device, slot_bytes);
+}
+
 }  // namespace
 
 void copy_all(Stream& stream, std::span<const Segment> segments, bool by_kernel) {
@@ -36,11 +43,8 @@ StagingRing::StagingRing(Device& sender, u64 slot_bytes)
       idle(sender.create_event(Timing::kOff)) {}
 
 BounceBuffer::BounceBuffer(Device& device, u64 bytes)
-    : device_(device), ring_(device.resources().staging_rings().take()) {
-  const u64 slot_bytes = divide_up(bytes, kSlots * kMinSlotBytes) * kMinSlotBytes;
-  if (!ring_ || ring_->slot_bytes < slot_bytes) {
-    ring_ = std::make_shared<StagingRing>(device, slot_bytes);
-  }
+    : device_(device),
+      ring_(take_ring(device, divide_up(bytes, kSlots * kMinSlotBytes) * kMinSlotBytes)) {
   ring_->idle->synchronize();
 }
 
@@ -53,10 +57,8 @@ StagedSender::StagedSender(Stream& source, u64 total_bytes)
     : source_(source), captured_(source.capturing()), emptied_(kSlots) {
   const u64 slot_bytes = std::clamp(std::bit_ceil(total_bytes), kMinSlotBytes, kMaxSlotBytes);
   // A graph cannot wait for a shared ring's other users, so it gets one to keep.
-  if (!captured_) ring_ = source.device().resources().staging_rings().take();
-  if (!ring_ || ring_->slot_bytes < slot_bytes) {
-    ring_ = std::make_shared<StagingRing>(source.device(), slot_bytes);
-  }
+  ring_ = captured_ ? std::make_shared<StagingRing>(source.device(), slot_bytes)
+                    : take_ring(source.device(), slot_bytes);
   if (captured_) source.keep_alive(ring_->memory);
 }
 

@@ -82,9 +82,7 @@ void Shares::check_memory() const {
     for (const Items& items : batches_) {
       const u64* data = share(items, g);
       if (items.batch.host != nullptr) {
-        const u64 room = device.resources().context().pinned_allocations().bytes_from(data);
-        require(room == 0 || room >= bytes(items, g), "The pinned memory of ", items.name,
-                " ends before its ", items.batch.count, " item(s) do.");
+        require_pinned_room(device.resources().context(), data, bytes(items, g), items.name);
       } else {
         require_own_span(device, data, bytes(items, g), items.name);
         require(reinterpret_cast<uintptr_t>(data) % kVectorBytes == 0, "Part ", g, " of ",

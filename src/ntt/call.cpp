@@ -28,11 +28,11 @@ Scratch counters_for(Stream& stream, const NttJob& job) {
 }
 
 // The strides that make one batch of all limbs of all polynomials, if there are any.
-std::optional<Strides> flattened(const Operand& x, u64 batch, u32 element_bytes) {
+std::optional<Strides> flattened(const Operand& x) {
   if (x.limbs.size() == 1) return x.strides;
   if (x.extent == 0) return std::nullopt;
-  const u64 limb_stride = static_cast<u64>(x.limbs[1] - x.limbs[0]) / element_bytes;
-  if (batch > 1 && x.strides.batch != limb_stride * x.limbs.size()) return std::nullopt;
+  const u64 limb_stride = static_cast<u64>(x.limbs[1] - x.limbs[0]) / x.element_bytes;
+  if (x.batch > 1 && x.strides.batch != limb_stride * x.limbs.size()) return std::nullopt;
   return Strides{x.strides.element, limb_stride};
 }
 
@@ -103,13 +103,12 @@ void Call::zero(const Operand& packed) const {
 }
 
 void Call::permute(const Operand& out, const Operand& in, bool reverse) const {
-  const u32 element_bytes = plan_.domain().element_bytes;
   const auto move = [&](size_t limb, u64 batch, const Strides& to, const Strides& from) {
-    stream_.device().ntt().permute(stream_, {out.limbs[limb], in.limbs[limb], element_bytes,
+    stream_.device().ntt().permute(stream_, {out.limbs[limb], in.limbs[limb], in.element_bytes,
                                              in.log_length, batch, to, from, reverse});
   };
-  const auto to = flattened(out, limbs_.batch(), element_bytes);
-  const auto from = flattened(in, limbs_.batch(), element_bytes);
+  const auto to = flattened(out);
+  const auto from = flattened(in);
   if (to && from) {
     move(0, limbs_.batch() * out.limbs.size(), *to, *from);
     return;

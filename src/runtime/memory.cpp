@@ -145,6 +145,12 @@ void require_own_span(const Device& device, const void* pointer, u64 bytes, cons
           ", but must be in that of device ", device.index(), ".");
 }
 
+void require_pinned_room(Context& context, const void* host, u64 bytes, const char* name) {
+  const u64 room = context.pinned_allocations().bytes_from(host);
+  require(room == 0 || bytes <= room, name, " must have ", bytes,
+          " bytes, but its allocation ends after ", room, ".");
+}
+
 u64 checked_bytes(u64 count, u64 each, const char* what) {
   require(u128{count} * each <= Usage::kMaxBytes, what, " is ", count, " * ", each,
           " bytes, which overflows any memory.");

@@ -8,6 +8,8 @@
 
 namespace mgpu {
 
+class Context;
+
 // Enqueuing. Null for no bytes. Under capture it happens at once, and the graph shares the memory.
 void* allocate(Stream& stream, u64 bytes);
 // Enqueuing. Refuses what `allocate` did not give out on this device.
@@ -30,6 +32,8 @@ MemoryInfo available_memory(const Device& device);
 void require_device_span(const Device& device, const void* pointer, u64 bytes, const char* name);
 // As above, but also refuses what we allocated on another device, even within reach.
 void require_own_span(const Device& device, const void* pointer, u64 bytes, const char* name);
+// Refuses `bytes` of host memory that run past the end of a pinned allocation of ours.
+void require_pinned_room(Context& context, const void* host, u64 bytes, const char* name);
 
 // The product, or a refusal that names `what`, as in "rows times row_bytes".
 u64 checked_bytes(u64 count, u64 each, const char* what);

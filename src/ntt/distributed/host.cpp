@@ -43,10 +43,11 @@ class HostArray {
   HostArray(const NttPlan& plan, Operand operand, u64 limb_count)
       : operand_(std::move(operand)),
         limb_count_(limb_count),
-        element_bytes_(operand_.element_bytes),
         pageable_(plan.context()->device(0).copies_slowly(operand_.limbs.front())) {}
 
-  [[nodiscard]] u64 limb_bytes() const { return element_bytes_ << operand_.log_length; }
+  [[nodiscard]] u64 limb_bytes() const {
+    return u64{operand_.element_bytes} << operand_.log_length;
+  }
 
   // Whether the host packs it first: it is too scattered for a copy engine, or out of its reach.
   [[nodiscard]] bool needs_packing() const {
@@ -88,9 +89,9 @@ class HostArray {
     std::vector<std::byte*> all;
     for (u64 p = piece.first_polynomial; p < piece.first_polynomial + piece.polynomials; ++p) {
       for (u64 limb = piece.first_limb; limb < piece.first_limb + piece.limbs; ++limb) {
-        all.push_back(operand_.extent == 0
-                          ? operand_.limbs[p * limb_count_ + limb]
-                          : operand_.limbs[limb] + p * operand_.strides.batch * element_bytes_);
+        all.push_back(operand_.extent == 0 ? operand_.limbs[p * limb_count_ + limb]
+                                           : operand_.limbs[limb] + p * operand_.strides.batch *
+                                                                        operand_.element_bytes);
       }
     }
     return all;
@@ -116,7 +117,7 @@ class HostArray {
     const std::vector<std::byte*> limbs = starts(piece);
     const u64 length = pow2(operand_.log_length);
     const u64 band = std::min<u64>(length, 64);
-    visit_word(element_bytes_, [&]<class Word>() {
+    visit_word(operand_.element_bytes, [&]<class Word>() {
       for (u64 first = 0; first < length; first += band) {
         for (u64 limb = 0; limb < limbs.size(); ++limb) {
           for (u64 i = first; i < first + band; ++i) {
@@ -130,7 +131,6 @@ class HostArray {
 
   Operand operand_;
   u64 limb_count_;
-  u64 element_bytes_;
   bool pageable_;
 };
 
@@ -156,7 +156,8 @@ class HostStreamer {
         out_(std::move(out)),
         in_(std::move(in)),
         input_bytes_(options.log_blowup != 0 ? in_.limb_bytes() : 0),
-        workspace_bytes_(ntt::workspace_size(plan, operation_of(direction), 1, options_)) {}
+        workspace_bytes_(ntt::workspace_size(plan, operation_of(direction), 1, options_)),
+        workers_per_device_(wanted_workers_per_device()) {}
 
   void run() {
     size_pieces();
@@ -173,10 +174,10 @@ class HostStreamer {
  private:
   [[nodiscard]] const Context& context() const { return *plan_.context(); }
   [[nodiscard]] bool packs() const { return in_.needs_packing() || out_.needs_packing(); }
-  [[nodiscard]] u64 workers_per_device() const {
+  [[nodiscard]] u64 wanted_workers_per_device() const {
+    if (!packs()) return kWorkersPerDevice;
     const u64 cores = std::thread::hardware_concurrency() / context().device_count();
-    return packs() ? std::clamp(cores, kWorkersPerDevice, kPackingWorkersPerDevice)
-                   : kWorkersPerDevice;
+    return std::clamp(cores, kWorkersPerDevice, kPackingWorkersPerDevice);
   }
   [[nodiscard]] u64 bytes_per_limb() const {
     return out_.limb_bytes() + input_bytes_ + workspace_bytes_;
@@ -198,10 +199,10 @@ class HostStreamer {
   void size_pieces() {
     const u64 total = batch_ * primes_.size() * bytes_per_limb();
     u64 bytes =
-        std::clamp(total / (context().device_count() * workers_per_device() * kPiecesPerWorker),
+        std::clamp(total / (context().device_count() * workers_per_device_ * kPiecesPerWorker),
                    kMinPieceBytes, packs() ? kMaxPackedPieceBytes : kMaxPieceBytes);
     for (u32 g = 0; g < context().device_count(); ++g) {
-      bytes = std::min(bytes, available_memory(context().device(g)).free / workers_per_device());
+      bytes = std::min(bytes, available_memory(context().device(g)).free / workers_per_device_);
     }
     const u64 limbs = std::max<u64>(bytes / bytes_per_limb(), 1);
     largest_.limbs = std::min<u64>(limbs, primes_.size());
@@ -211,10 +212,10 @@ class HostStreamer {
   // As many as there is room and work for, and at least one.
   [[nodiscard]] std::vector<HostWorker> hire_workers() const {
     const u32 devices = context().device_count();
-    const u64 wanted = std::min(devices * workers_per_device(), piece_count());
+    const u64 wanted = std::min(devices * workers_per_device_, piece_count());
     std::vector<HostWorker> workers;
     std::exception_ptr shortage;
-    for (u64 i = 0; i < devices * workers_per_device() && workers.size() < wanted; ++i) {
+    for (u64 i = 0; i < devices * workers_per_device_ && workers.size() < wanted; ++i) {
       try {
         workers.push_back(hire(context().device(i % devices)));
       } catch (const Error& error) {
@@ -271,6 +272,7 @@ class HostStreamer {
   HostArray in_;
   u64 input_bytes_;  // these two are for each limb, and 0 unless it is extended
   u64 workspace_bytes_;
+  u64 workers_per_device_;
   HostPiece largest_{};
   std::atomic<u64> next_piece_{0};
 };
@@ -282,11 +284,8 @@ void require_host_memory(Context& context, const Operand& operand, const char* n
                 device.resources().allocations().bytes_from(operand.limbs.front()) == 0,
             name, " is in the memory of device ", g, ", but must be in that of the host.");
   }
-  operand.for_extents([&](const std::byte* start, u64 bytes) {
-    const u64 room = context.pinned_allocations().bytes_from(start);
-    require(room == 0 || room >= bytes, name, " must have ", bytes,
-            " bytes, but its pinned allocation ends after ", room, ".");
-  });
+  operand.for_extents(
+      [&](const std::byte* start, u64 bytes) { require_pinned_room(context, start, bytes, name); });
 }
 
 }  // namespace
