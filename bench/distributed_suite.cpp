@@ -23,19 +23,17 @@ bool names_inverse(const std::string& operation) {
 mgpu_distribution distribution_named(const std::string& layout) {
   require(layout == "classes" || layout == "blocks" || layout == "natural", "'", layout,
           "' is none of classes, blocks and natural");
-  return {.struct_size = sizeof(mgpu_distribution),
-          .coefficient_order = layout == "classes" ? u32{MGPU_ORDER_BY_CLASS} : 0,
+  return {.coefficient_order = layout == "classes" ? u32{MGPU_ORDER_BY_CLASS} : 0,
           .evaluation_order = layout == "natural" ? u32{MGPU_ORDER_NATURAL} : 0};
 }
 
 // Shards that hold the benchmark's random data, and can be brought back in the array's own order.
 class SplitData {
  public:
-  SplitData(const Context& context, mgpu_dist_plan* plan, const mgpu_ntt_plan_info& info)
+  SplitData(const Context& context, const DistPlan& plan, const mgpu_ntt_plan_info& info)
       : context_(context), info_(info) {
     for (u32 g = 0; g < context.device_count(); ++g) {
-      mgpu_shard& shard = shards_.emplace_back(mgpu_shard{.struct_size = sizeof(mgpu_shard)});
-      ensure(mgpu_dist_plan_get_shard(plan, &shard, g));
+      const mgpu_shard& shard = shards_.emplace_back(plan.shard(g));
       buffers_.emplace_back(context.stream(g), shard.evaluation_count * info.element_bytes);
       pointers_.push_back(buffers_.back().data());
     }
@@ -99,13 +97,10 @@ Result run_split_case(Bench& bench, const Name& name) {
 
   const Context context(devices.c_str());
   const Primes primes(name[1], log_n, 1);
-  mgpu_ntt_config config = primes.config();
-  config.struct_size = sizeof config;
+  const mgpu_ntt_config config = primes.config();
   const NttPlan plain(bench.context(), config);
   const mgpu_ntt_plan_info info = plain.info();
-  const Owner<mgpu_dist_plan> plan(
-      [&](auto out) { return mgpu_dist_plan_create(context, &config, &distribution, out); },
-      mgpu_dist_plan_destroy);
+  const DistPlan plan(context, config, distribution);
   const SplitData data(context, plan, info);
   const auto enqueue = [&] {
     ensure((inverse ? mgpu_dist_inverse : mgpu_dist_forward)(plan, nullptr, data.pointers(),

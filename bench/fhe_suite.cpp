@@ -90,17 +90,10 @@ class FheWorkload {
         plan_(context_,
               Primes("q" + std::to_string(shape.bits), shape.log_n, shape.limbs + shape.digit_size)
                   .config()),
-        fhe_(
-            [&](auto made) {
-              const mgpu_fhe_config config = {
-                  .struct_size = sizeof config,
-                  .scheme = shape.bfv ? u32{MGPU_SCHEME_BFV} : u32{MGPU_SCHEME_CKKS},
-                  .flags = shape.flags,
-                  .special_count = shape.digit_size,
-                  .plain_modulus = shape.bfv ? kPlainModulus : 0};
-              return mgpu_fhe_create(plan_, &config, made);
-            },
-            mgpu_fhe_destroy),
+        fhe_(plan_, {.scheme = shape.bfv ? u32{MGPU_SCHEME_BFV} : u32{MGPU_SCHEME_CKKS},
+                     .flags = shape.flags,
+                     .special_count = shape.digit_size,
+                     .plain_modulus = shape.bfv ? kPlainModulus : 0}),
         secret_(make_key(MGPU_KEY_SECRET, nullptr)),
         public_(make_key(MGPU_KEY_PUBLIC, secret_)),
         plain_(stream_, shape, 1, shape.bfv ? 1 : shape.limbs),
@@ -149,17 +142,9 @@ class FheWorkload {
  private:
   using Items = std::vector<std::vector<u64>>;
 
-  Owner<mgpu_fhe_key> make_key(u32 kind, const mgpu_fhe_key* secret) const {
-    u64 size = 0;
-    ensure(mgpu_fhe_key_size(fhe_, &size, kind));
-    std::vector<u64> words(size);
+  FheKey make_key(u32 kind, const mgpu_fhe_key* secret) const {
     const u64 element = kind == MGPU_KEY_GALOIS ? kRotation : 0;
-    ensure(
-        mgpu_fhe_generate_key(fhe_, secret, nullptr, stream_, words.data(), size, kind, element));
-    return {[&](auto made) {
-              return mgpu_fhe_key_create(fhe_, words.data(), size, kind, element, made);
-            },
-            mgpu_fhe_key_destroy};
+    return {fhe_, fhe_.generate_key(stream_, kind, secret, element), kind, element};
   }
 
   [[nodiscard]] mgpu_counters counters() const {
@@ -285,9 +270,9 @@ class FheWorkload {
   Context context_;
   Stream stream_;
   NttPlan plan_;
-  Owner<mgpu_fhe> fhe_;
-  Owner<mgpu_fhe_key> secret_;
-  Owner<mgpu_fhe_key> public_;
+  Fhe fhe_;
+  FheKey secret_;
+  FheKey public_;
   FheArray plain_;
   FheArray a_;
   FheArray b_;

@@ -13,17 +13,6 @@ constexpr uint32_t kPrimes = 3;  // of 36 bits; the last is special
 constexpr uint64_t kPlainModulus = 40961;
 constexpr uint64_t kCount = 8;
 
-using Key = mgpu::Owner<mgpu_fhe_key>;
-
-Key make_key(const mgpu_fhe* fhe, mgpu_stream* stream, uint32_t kind, const mgpu_fhe_key* secret) {
-  uint64_t size = 0;
-  mgpu::ensure(mgpu_fhe_key_size(fhe, &size, kind));
-  std::vector<uint64_t> words(size);
-  mgpu::ensure(mgpu_fhe_generate_key(fhe, secret, nullptr, stream, words.data(), size, kind, 0));
-  return {[&](auto key) { return mgpu_fhe_key_create(fhe, words.data(), size, kind, 0, key); },
-          mgpu_fhe_key_destroy};
-}
-
 // Room for each device's share of a batch.
 class Ciphertexts {
  public:
@@ -72,15 +61,14 @@ int main() try {
   const mgpu::NttPlan plan(
       context,
       {.log_n = kLogN, .ring = MGPU_NEGACYCLIC, .moduli = primes, .modulus_count = kPrimes});
-  const mgpu_fhe_config config = {
-      .struct_size = sizeof config, .scheme = MGPU_SCHEME_BFV, .plain_modulus = kPlainModulus};
-  const mgpu::Owner<mgpu_fhe> fhe([&](auto out) { return mgpu_fhe_create(plan, &config, out); },
-                                  mgpu_fhe_destroy);
+  const mgpu::Fhe fhe(plan, {.scheme = MGPU_SCHEME_BFV, .plain_modulus = kPlainModulus});
 
-  const mgpu::Stream stream = context.stream(0);
-  const Key secret_key = make_key(fhe, stream, MGPU_KEY_SECRET, nullptr);
-  const Key public_key = make_key(fhe, stream, MGPU_KEY_PUBLIC, secret_key);
-  const Key relinearization_key = make_key(fhe, stream, MGPU_KEY_RELINEARIZATION, secret_key);
+  const auto make_key = [&](uint32_t kind, const mgpu_fhe_key* secret) {
+    return mgpu::FheKey(fhe, fhe.generate_key(context.stream(0), kind, secret), kind);
+  };
+  const mgpu::FheKey secret_key = make_key(MGPU_KEY_SECRET, nullptr);
+  const mgpu::FheKey public_key = make_key(MGPU_KEY_PUBLIC, secret_key);
+  const mgpu::FheKey relinearization_key = make_key(MGPU_KEY_RELINEARIZATION, secret_key);
 
   std::mt19937_64 messages(std::random_device{}());
   const auto encrypt_random = [&](const mgpu_fhe_batch& out) {

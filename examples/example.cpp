@@ -46,20 +46,15 @@ void transform_across_devices(const mgpu::Context& context) {
   const uint64_t root = power(7, (kGoldilocks - 1) / kN, kGoldilocks);
   const Words coefficients = random_residues(kN, kGoldilocks, 1);
 
-  const mgpu_ntt_config config = {
-      .struct_size = sizeof config, .log_n = kLogN, .field = MGPU_FIELD_GOLDILOCKS, .roots = &root};
-  const mgpu_distribution distribution = {.struct_size = sizeof distribution,
-                                          .evaluation_order = MGPU_ORDER_NATURAL};
-  const mgpu::Owner<mgpu_dist_plan> plan(
-      [&](auto out) { return mgpu_dist_plan_create(context, &config, &distribution, out); },
-      mgpu_dist_plan_destroy);
+  const mgpu::DistPlan plan(context,
+                            {.log_n = kLogN, .field = MGPU_FIELD_GOLDILOCKS, .roots = &root},
+                            {.evaluation_order = MGPU_ORDER_NATURAL});
 
   // The plan says which block each device holds.
   std::vector<mgpu::Buffer<uint64_t>> shards;
   std::vector<void*> pointers;
   for (uint32_t device = 0; device < context.device_count(); ++device) {
-    mgpu_shard shard = {.struct_size = sizeof shard};
-    mgpu::ensure(mgpu_dist_plan_get_shard(plan, &shard, device));
+    const mgpu_shard shard = plan.shard(device);
     shards.emplace_back(
         context.stream(device),
         std::span(coefficients).subspan(shard.coefficient_offset, shard.coefficient_count));

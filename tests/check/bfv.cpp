@@ -81,22 +81,11 @@ void check_bfv(Checker& checker, const std::string& path, std::string_view conte
                                          .moduli = given.primes.data(),
                                          .modulus_count = static_cast<u32>(given.primes.size()),
                                          .roots = given.roots.data()});
-  const mgpu_fhe_config config = {.struct_size = sizeof config,
-                                  .scheme = MGPU_SCHEME_BFV,
-                                  .flags = MGPU_FHE_INSECURE,
-                                  .plain_modulus = given.t};
-  const Owner<mgpu_fhe> fhe([&](auto made) { return mgpu_fhe_create(plan, &config, made); },
-                            mgpu_fhe_destroy);
-  const auto load = [&](const std::vector<u64>& words, u32 kind) {
-    return Owner<mgpu_fhe_key>(
-        [&](auto made) {
-          return mgpu_fhe_key_create(fhe, words.data(), words.size(), kind, 0, made);
-        },
-        mgpu_fhe_key_destroy);
-  };
-  const auto secret_key = load(given.secret_key, MGPU_KEY_SECRET);
-  const auto public_key = load(given.public_key, MGPU_KEY_PUBLIC);
-  const auto key = load(given.relinearization_key, MGPU_KEY_RELINEARIZATION);
+  const Fhe fhe(plan,
+                {.scheme = MGPU_SCHEME_BFV, .flags = MGPU_FHE_INSECURE, .plain_modulus = given.t});
+  const FheKey secret_key(fhe, given.secret_key, MGPU_KEY_SECRET);
+  const FheKey public_key(fhe, given.public_key, MGPU_KEY_PUBLIC);
+  const FheKey key(fhe, given.relinearization_key, MGPU_KEY_RELINEARIZATION);
 
   const u32 count = checker.context().device_count();
   const auto blank = [&](u32 polynomials) {

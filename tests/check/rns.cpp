@@ -59,12 +59,7 @@ void check_rescale(Checker& checker, const Row& row) {
 void check_conversion(Checker& checker, const Row& row) {
   const std::vector<u64> from = row.numbers("qs");
   const std::vector<u64> to = row.numbers("ps");
-  const Owner<mgpu_rns_converter> converter(
-      [&](auto made) {
-        return mgpu_rns_converter_create(checker.context(), to.data(), to.size(), from.data(),
-                                         from.size(), made);
-      },
-      mgpu_rns_converter_destroy);
+  const RnsConverter converter(checker.context(), to, from);
   const Stream stream = checker.next_stream();
   const Buffer<u64> a(stream, Input(row).draw_limbs(from));
   const Buffer<u64> out(stream, to.size() << row.log_n());

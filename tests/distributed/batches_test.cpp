@@ -36,19 +36,10 @@ TEST_CASE("A batch that is split over devices exchanges nothing", "[distributed]
   constexpr u64 kPolynomial = 3 << 7;
   const RnsBatch data(context, 7, 9);
   const std::array<u64, 4> batches = {4, 0, 2, 3};
-  std::vector<DeviceArray<u64>> parts;
-  std::vector<void*> pointers;
-  auto next = data.coefficients.begin();
-  for (const u64 batch : batches) {
-    const auto end = next + static_cast<i64>(batch * kPolynomial);
-    parts.emplace_back(context.stream(parts.size()), std::vector(std::exchange(next, end), end));
-    pointers.push_back(parts.back().get());
-  }
-  const auto held = [&] {
-    std::vector<u64> whole;
-    for (const auto& part : parts) std::ranges::copy(part.download(), std::back_inserter(whole));
-    return whole;
-  };
+  std::vector<u64> sizes(batches.begin(), batches.end());
+  for (u64& size : sizes) size *= kPolynomial;
+  DealtArray parts(context, sizes, data.coefficients.data());
+  const std::vector<void*> pointers(parts.pointers(), parts.pointers() + sizes.size());
   const auto run = [&](auto function, const std::array<u64, 4>& counts) {
     return function(data.plan, nullptr, pointers.data(), pointers.data(), counts.data(), nullptr);
   };
@@ -56,11 +47,11 @@ TEST_CASE("A batch that is split over devices exchanges nothing", "[distributed]
 
   CHECK_REFUSED("allocation ends", run(mgpu_ntt_forward_split, {4, 0, 2, 4}));
   CHECK_REFUSED("is NULL", run(mgpu_ntt_forward_split, {4, 1, 2, 3}));
-  CHECK(held() == data.coefficients);
+  CHECK(parts.download() == data.coefficients);
   REQUIRE_OK(run(mgpu_ntt_forward_split, batches));
-  CHECK(held() == data.evaluations);
+  CHECK(parts.download() == data.evaluations);
   REQUIRE_OK(run(mgpu_ntt_inverse_split, batches));
-  CHECK(held() == data.coefficients);
+  CHECK(parts.download() == data.coefficients);
   CHECK(context.counters().bytes_sent == sent);
 }
 

@@ -6,25 +6,15 @@
 namespace mgpu::test {
 namespace {
 
-// Shards of a whole array, on the devices that have any.
-struct DealtWords {
-  DealtWords(const TestContext& context, const std::vector<u32>& counts, const void* whole) {
-    const auto* next = static_cast<const u64*>(whole);
-    for (const u32 count : counts) {
-      arrays.emplace_back(context.stream(arrays.size()), std::vector<u64>(next, next + count));
-      pointers.push_back(arrays.back().get());
-      next += count;
-    }
-  }
+// Takes its counts and the expected result in the forms that these functions and Trial have.
+struct DealtWords : DealtArray {
+  DealtWords(const TestContext& context, const std::vector<u32>& counts, const void* whole)
+      : DealtArray(context, {counts.begin(), counts.end()}, whole) {}
 
   [[nodiscard]] bool hold(const std::vector<std::byte>& expected) const {
-    std::vector<u64> whole;
-    for (const auto& array : arrays) std::ranges::copy(array.download(), std::back_inserter(whole));
+    const std::vector<u64> whole = download();
     return std::ranges::equal(std::as_bytes(std::span(whole)), expected);
   }
-
-  std::vector<DeviceArray<u64>> arrays;
-  std::vector<u64*> pointers;
 };
 
 std::vector<u64> powers_of(u64 w, u64 n) {
@@ -50,11 +40,11 @@ TEST_CASE("multi_gpu_ntt takes its ring and root from the twiddles", "[distribut
                          .distribution = {.evaluation_order = MGPU_ORDER_NATURAL}});
       DealtWords data(context, counts, trial.input().data());
       DealtWords twiddles(context, counts, powers_of(trial.root()[0], n).data());
-      REQUIRE_OK(multi_gpu_ntt_forward(legacy(context), data.pointers.data(),
-                                       twiddles.pointers.data(), counts.data(), kTrialPrime));
+      REQUIRE_OK(multi_gpu_ntt_forward(legacy(context), data.pointers(), twiddles.pointers(),
+                                       counts.data(), kTrialPrime));
       CHECK(data.hold(trial.answer()));
-      REQUIRE_OK(multi_gpu_ntt_inverse(legacy(context), data.pointers.data(),
-                                       twiddles.pointers.data(), counts.data(), kTrialPrime));
+      REQUIRE_OK(multi_gpu_ntt_inverse(legacy(context), data.pointers(), twiddles.pointers(),
+                                       counts.data(), kTrialPrime));
       CHECK(data.hold(trial.input()));
     }
   }
@@ -69,7 +59,7 @@ TEST_CASE("multi_gpu_ntt has a default root, and a bounded cache keyed by value"
   x[1] = 1;  // the polynomial X, whose evaluations are the points
   const auto gives_powers_of = [&](u64 root, u64** twiddles) {
     DealtWords data(context, counts, x.data());
-    must(multi_gpu_ntt_forward(legacy(context), data.pointers.data(), twiddles, counts.data(),
+    must(multi_gpu_ntt_forward(legacy(context), data.pointers(), twiddles, counts.data(),
                                kTrialPrime));
     const std::vector<u64> points = powers_of(root, 32);
     const auto bytes = std::as_bytes(std::span(points));
@@ -82,9 +72,8 @@ TEST_CASE("multi_gpu_ntt has a default root, and a bounded cache keyed by value"
   std::vector<u64> held;
   for (u64 odd = 1; odd < 32; odd += 2) {
     const std::vector<u64> powers = powers_of(powers_of(w, 32)[odd], 32);
-    table.arrays[0].upload({powers.begin(), powers.begin() + 5});
-    table.arrays[1].upload({powers.begin() + 5, powers.end()});
-    CHECK(gives_powers_of(powers[1], table.pointers.data()));
+    table.upload(powers.data());
+    CHECK(gives_powers_of(powers[1], table.pointers()));
     held.push_back(context.counters().bytes_held);
   }
   CHECK(held[1] > held[0]);
@@ -98,7 +87,7 @@ TEST_CASE("multi_gpu_ntt refuses other twiddle layouts and bad sizes", "[distrib
   DealtWords data(context, {30, 34}, trial.input().data());
   const auto call = [&](const std::vector<u64>& table, std::vector<u32> counts, u64 q) {
     DealtWords twiddles(context, {30, 34}, table.data());
-    return multi_gpu_ntt_forward(legacy(context), data.pointers.data(), twiddles.pointers.data(),
+    return multi_gpu_ntt_forward(legacy(context), data.pointers(), twiddles.pointers(),
                                  counts.data(), q);
   };
   for (const u64 index : {0, 1, 29, 30, 63}) {
@@ -112,9 +101,9 @@ TEST_CASE("multi_gpu_ntt refuses other twiddle layouts and bad sizes", "[distrib
   CHECK_REFUSED("not an odd prime", call(powers, {30, 34}, 65));
   CHECK_REFUSED("no root of unity", call(powers, {30, 34}, 97));
   std::array<u32, 2> counts = {30, 34};
-  std::array<u64*, 2> half_given = {data.pointers[0], nullptr};
+  std::array<u64*, 2> half_given = {data.pointers()[0], nullptr};
   CHECK_REFUSED("twiddles[1] is NULL",
-                multi_gpu_ntt_inverse(legacy(context), data.pointers.data(), half_given.data(),
+                multi_gpu_ntt_inverse(legacy(context), data.pointers(), half_given.data(),
                                       counts.data(), kTrialPrime));
   CHECK_REFUSED("is NULL", multi_gpu_ntt_inverse(legacy(context), half_given.data(), nullptr,
                                                  counts.data(), kTrialPrime));

@@ -11,33 +11,18 @@ mgpu_fhe_batch* HostBatch::operator->() const {
   return &batch_;
 }
 
+std::vector<u64> DeviceBatch::words_of(const HostBatch& host, std::vector<u64> counts) {
+  for (u64& count : counts) count *= host.words.size() / host->count;
+  return counts;
+}
+
 DeviceBatch::DeviceBatch(const TestContext& context, const HostBatch& host, std::vector<u64> counts)
-    : counts_(std::move(counts)), batch_(*host.operator->()) {
-  for (u32 g = 0; g < counts_.size(); ++g) {
-    const u64 size = host.words.size() / host->count * counts_[g];
-    parts_.push_back(arrays_.emplace_back(context.stream(g), size).get());
-  }
+    : counts_(std::move(counts)),
+      parts_(context, words_of(host, counts_), host.words.data()),
+      batch_(*host.operator->()) {
   batch_.host = nullptr;
-  batch_.parts = parts_.data();
+  batch_.parts = parts_.pointers();
   batch_.counts = counts_.data();
-  upload(host.words);
-}
-
-void DeviceBatch::upload(const model::Residues& words) const {
-  const u64* next = words.data();
-  for (const DeviceArray<u64>& array : arrays_) {
-    array.upload({next, next + array.size()});
-    next += array.size();
-  }
-}
-
-model::Residues DeviceBatch::download() const {
-  model::Residues words;
-  for (const DeviceArray<u64>& array : arrays_) {
-    const model::Residues part = array.download();
-    words.insert(words.end(), part.begin(), part.end());
-  }
-  return words;
 }
 
 Party::Party(const TestContext& context, const FheShape& shape, std::uint8_t seed)

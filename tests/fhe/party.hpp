@@ -35,13 +35,14 @@ class DeviceBatch {
   DeviceBatch(const TestContext& context, const HostBatch& host, std::vector<u64> counts);
 
   operator const mgpu_fhe_batch*() const { return &batch_; }  // NOLINT(*-explicit-*)
-  void upload(const model::Residues& words) const;
-  [[nodiscard]] model::Residues download() const;
+  void upload(const model::Residues& words) const { parts_.upload(words.data()); }
+  [[nodiscard]] model::Residues download() const { return parts_.download(); }
 
  private:
+  static std::vector<u64> words_of(const HostBatch& host, std::vector<u64> counts);
+
   std::vector<u64> counts_;
-  std::vector<DeviceArray<u64>> arrays_;
-  std::vector<u64*> parts_;
+  DealtArray parts_;
   mgpu_fhe_batch batch_;
 };
 

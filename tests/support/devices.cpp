@@ -1,5 +1,6 @@
 #include "tests/support/devices.hpp"
 
+#include <algorithm>
 #include <catch2/generators/catch_generators.hpp>
 #include <cstring>
 #include <random>
@@ -60,6 +61,28 @@ mgpu_counters TestContext::counters(u32 device) const {
   mgpu_counters result{sizeof result};
   must(mgpu_get_counters(*this, &result, device));
   return result;
+}
+
+DealtArray::DealtArray(const TestContext& context, const std::vector<u64>& sizes,
+                       const void* whole) {
+  for (u32 g = 0; g < sizes.size(); ++g) {
+    pointers_.push_back(parts_.emplace_back(context.stream(g), sizes[g]).get());
+  }
+  upload(whole);
+}
+
+void DealtArray::upload(const void* whole) const {
+  const auto* next = static_cast<const u64*>(whole);
+  for (const DeviceArray<u64>& part : parts_) {
+    part.upload({next, next + part.size()});
+    next += part.size();
+  }
+}
+
+std::vector<u64> DealtArray::download() const {
+  std::vector<u64> whole;
+  for (const auto& part : parts_) std::ranges::copy(part.download(), std::back_inserter(whole));
+  return whole;
 }
 
 Bytes random_bytes(u64 count, u64 seed) {

@@ -121,6 +121,20 @@ class DeviceArray {
   void* memory_ = nullptr;
 };
 
+// An array of words, of which each device in turn holds the next sizes[g].
+class DealtArray {
+ public:
+  DealtArray(const TestContext& context, const std::vector<u64>& sizes, const void* whole);
+
+  [[nodiscard]] u64** pointers() { return pointers_.data(); }
+  void upload(const void* whole) const;
+  [[nodiscard]] std::vector<u64> download() const;
+
+ private:
+  std::vector<DeviceArray<u64>> parts_;
+  std::vector<u64*> pointers_;
+};
+
 using Bytes = std::vector<unsigned char>;
 Bytes random_bytes(u64 count, u64 seed);
 
