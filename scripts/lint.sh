@@ -53,7 +53,8 @@ lint_cpp
 need shellcheck shellcheck
 sources sh | xargs shellcheck --external-sources dev .ci/run
 
-need mypy mypy
+# conda-forge may not have it yet for the Python that came with Meson.
+have mypy || install_pinned mypy || pip_install mypy || die "mypy is missing: install it, and run again"
 sources py | xargs mypy --strict --cache-dir=.cache/mypy
 
 build libmgpu

@@ -23,7 +23,8 @@ conda_install() {
   [[ -n $client ]] || return 1
   [[ ! -d $tools/conda-meta ]] || verb=install
   echo "dev: installing $* in $tools" >&2
-  "$client" "$verb" --quiet --yes --prefix "$tools" --override-channels -c conda-forge "$@" >&2
+  "$client" "$verb" --quiet --yes --prefix "$tools" --override-channels -c conda-forge "$@" >&2 ||
+    return 1
   hash -r
 }
 
