@@ -97,7 +97,7 @@ func (c *Context) DeviceInfo(device int) (info DeviceInfo, err error) {
 type Link struct {
 	Direct  bool // without a stop in host memory
 	NVLink  bool
-	SameGPU bool
+	SameGPU bool // both are logical devices of one GPU
 }
 
 // Link returns one entry of the peer matrix.

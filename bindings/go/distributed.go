@@ -47,7 +47,7 @@ type Span struct{ Offset, Count int }
 type Shard struct {
 	Coefficients Span // with ByClass, as if the classes were laid end to end
 	Evaluations  Span
-	Classes      Span
+	Classes      Span // those that the device holds with ByClass
 }
 
 // DistributedPlan is one large transform, spread over all the devices of a context.

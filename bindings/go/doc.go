@@ -1,9 +1,9 @@
 // Package mgpu runs number-theoretic transforms, collectives and batches of homomorphic encryption
 // on one GPU, many, or the CPU. It finds the installed libmgpu with pkg-config.
 //
-// Functions that take slices block, and share their work among the devices of a Context. Functions
-// that take a Stream enqueue work on Buffers and return at once. Work on one Buffer runs in the
-// order of the calls, whichever streams they name.
+// Functions that take slices block; transforms and FHE batches on slices share their work among the
+// devices of a Context. Functions that take a Stream enqueue work on Buffers and return at once.
+// Work on one Buffer runs in the order of the calls, whichever streams they name.
 //
 // Everything is safe for concurrent use, and no goroutine needs to be locked to its thread. Close
 // may be called twice, in any order, and while the object is in use: what is queued or running

@@ -52,7 +52,7 @@ const (
 type Config[T Word] struct {
 	LogN   int
 	Ring   Ring
-	Field  Field
+	Field  Field // in place of Moduli
 	Moduli []T
 	Preset Preset
 	Coset  bool // evaluate on the coset of the generator or the preset
