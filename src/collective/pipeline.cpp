@@ -30,7 +30,7 @@ class PipelineRun {
       : pipeline_(pipeline), wipe_(wipe), body_(body) {
     for (size_t i = 0; i < pipeline.arguments.size(); ++i) {
       const Items& items = pipeline.arguments[i];
-      packed_[i] = items.host && items.host->need_packing(pipeline.streams.front()->device());
+      packed_.push_back(items.host && items.host->need_packing(pipeline.streams.front()->device()));
       if (items.host && !(pipeline.in_place && i > 0)) staged_words_ += items.words;
     }
     hire(staged_words_ + workspace_words);
@@ -56,7 +56,7 @@ class PipelineRun {
     std::deque<BounceBuffer> bounces;
   };
 
-  [[nodiscard]] bool packs() const { return packed_[0] || packed_[1] || packed_[2]; }
+  [[nodiscard]] bool packs() const { return std::ranges::count(packed_, true) != 0; }
   [[nodiscard]] bool divided() const { return !pipeline_.offsets.empty(); }
 
   [[nodiscard]] Chunks chunks_for(Stream& stream, u64 count, u64 words) const {
@@ -139,7 +139,8 @@ class PipelineRun {
     const std::vector<Items>& arguments = pipeline_.arguments;
     const u64 first = crew_first + chunk.first;
     const u64* start = chunk.workspace.take(0).data;
-    std::array<Polys, 3> here;
+    const u64 outputs = pipeline_.outputs;
+    std::vector<Polys> here(outputs + 2);
     const auto bytes = [&](size_t i) { return reinterpret_cast<std::byte*>(here[i].data); };
     const auto mirror = [&](size_t i) {
       return packed_[i] ? bounce + (here[i].data - start) * sizeof(u64) : nullptr;
@@ -151,21 +152,24 @@ class PipelineRun {
         continue;
       }
       here[i] = pipeline_.in_place && i > 0 ? here[0] : chunk.workspace.take(words);
-      if (i > 0) host->upload(chunk.stream, bytes(i), mirror(i), first, chunk.count);
+      if (i >= outputs) host->upload(chunk.stream, bytes(i), mirror(i), first, chunk.count);
     }
-    body_({{chunk.stream, first, chunk.count, chunk.workspace}, here[0], {here[1], here[2]}});
-    if (arguments[0].host) {
-      arguments[0].host->download(chunk.stream, bytes(0), mirror(0), first, chunk.count);
-    } else if (staged_words_ != 0) {
-      chunk.stream.synchronize();
+    body_({{chunk.stream, first, chunk.count, chunk.workspace},
+           here[0],
+           {here[outputs], here[outputs + 1]},
+           std::span(here).first(outputs)});
+    for (size_t i = 0; i < outputs; ++i) {
+      if (const auto& host = arguments[i].host)
+        host->download(chunk.stream, bytes(i), mirror(i), first, chunk.count);
     }
+    if (staged_words_ != 0 && !arguments[0].host) chunk.stream.synchronize();
   }
 
   const Pipeline& pipeline_;
   Wipe wipe_;
   const std::function<void(Work)>& body_;
-  std::array<bool, 3> packed_ = {};  // for each argument
-  u64 staged_words_ = 0;             // for each item
+  std::vector<bool> packed_;  // for each argument
+  u64 staged_words_ = 0;      // for each item
   std::deque<Crew> crews_;
 };
 

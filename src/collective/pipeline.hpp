@@ -21,6 +21,7 @@ struct Work {
   Chunk chunk;
   Polys out;
   std::array<ConstPolys, 2> in;
+  std::span<const Polys> outs;  // `out`, and any further ones
 };
 
 struct Pipeline {
@@ -29,8 +30,9 @@ struct Pipeline {
   // Device g takes the items from offsets[g] to offsets[g + 1]. If there are none, all arguments
   // are on the host, a faster device takes more, and one that has no room is left out.
   std::vector<u64> offsets;
-  std::vector<Items> arguments;  // the output, then one or two inputs
+  std::vector<Items> arguments;  // the outputs, then one or two inputs
   bool in_place = false;         // on the devices, the one input lies where the output will
+  u64 outputs = 1;
 
   // Blocks if any argument is on the host; then `body` is called from several threads.
   void run(u64 workspace_words, Wipe wipe, const std::function<void(Work)>& body) const;
