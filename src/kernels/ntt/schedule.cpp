@@ -16,7 +16,10 @@ class Shelf {
   static const Shelf& of(const Arithmetic& arithmetic) {
     static const auto shelves = [] {
       std::array<Shelf, kArithmetics> all;
-      for (const Kernel& kernel : kCatalogue) all[kernel.arithmetic].add(kernel);
+      for (const Kernel& kernel : kCatalogue) {
+        const Tile& tile = kernel.tile;
+        all[kernel.arithmetic].groups_.at(group(tile.kind, tile.role)).push_back(&kernel);
+      }
       return all;
     }();
     return shelves[arithmetic.index()];
@@ -24,34 +27,32 @@ class Shelf {
 
   // Null if there is none.
   [[nodiscard]] const Kernel* find(Kind kind, Role role, u32 stages, u32 pinned_log_n = 0) const {
-    const auto found = std::ranges::find_if(kernels_, [&](const Kernel& kernel) {
-      const Tile& tile = kernel.tile;
-      return tile.stages == stages && tile.kind == kind && tile.role == role &&
-             tile.pinned_log_n == pinned_log_n;
-    });
-    return found != kernels_.end() ? &*found : nullptr;
+    for (const Kernel* kernel : groups_[group(kind, role)]) {
+      if (kernel->tile.stages == stages && kernel->tile.pinned_log_n == pinned_log_n) return kernel;
+    }
+    return nullptr;
   }
 
   [[nodiscard]] Range stages(Kind kind, Role role = Role::kUsual) const {
-    return stages_[static_cast<size_t>(kind)][static_cast<size_t>(role)];
+    const auto& kernels = groups_[group(kind, role)];
+    if (kernels.empty()) return {};
+    return {kernels.front()->tile.stages, kernels.back()->tile.stages};
   }
 
   [[nodiscard]] bool has_two_pass(u32 log_n) const {
-    return std::ranges::any_of(kernels_, [&](const Kernel& kernel) {
-      return kernel.tile.role == Role::kTwoPass && kernel.tile.pinned_log_n == log_n;
-    });
+    return std::ranges::any_of(
+        groups_[group(Kind::kColumns, Role::kTwoPass)],
+        [&](const Kernel* kernel) { return kernel->tile.pinned_log_n == log_n; });
   }
 
  private:
-  void add(const Kernel& kernel) {
-    kernels_ = {kernels_.empty() ? &kernel : kernels_.data(), kernels_.size() + 1};
-    const Tile& tile = kernel.tile;
-    Range& range = stages_.at(static_cast<size_t>(tile.kind)).at(static_cast<size_t>(tile.role));
-    range = {range.empty() ? tile.stages : range.first, tile.stages};
+  static constexpr size_t kKinds = 4;
+  static constexpr size_t kRoles = 4;
+  static size_t group(Kind kind, Role role) {
+    return static_cast<size_t>(kind) * kRoles + static_cast<size_t>(role);
   }
 
-  std::span<const Kernel> kernels_;
-  std::array<std::array<Range, 4>, 4> stages_;  // by kind and role
+  std::array<std::vector<const Kernel*>, kKinds * kRoles> groups_;
 };
 
 // Whether the job's data can be moved as vectors: a word of that size, or else neighbouring words.
