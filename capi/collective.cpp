@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "capi/arguments.hpp"
 #include "capi/handles.hpp"
 #include "capi/structs.hpp"
 #include "collective/collectives.hpp"
@@ -45,7 +46,7 @@ class Call {
             "rows->rows is ", rows_.rows, ", which does not divide into ", shares,
             " equal blocks; give rows->counts.");
     split_ = {rows_.row_bytes, offsets_of(counts(shares))};
-    checked_bytes(total_rows(), rows_.row_bytes, "The rows times row_bytes");
+    checked_product("the rows", total_rows(), rows_.row_bytes);
   }
 
   [[nodiscard]] u32 members() const { return streams_.size(); }
@@ -75,8 +76,7 @@ class Call {
   // The memory of a scatter or a gather.
   void require_whole_and_parts(const void* whole, Pointers parts) const {
     const u64 whole_bytes =
-        indexed() ? checked_bytes(indexes().limit, rows_.row_bytes, "indexed_rows times row_bytes")
-                  : total_bytes();
+        indexed() ? checked_product("the whole", indexes().limit, rows_.row_bytes) : total_bytes();
     require_memory(root(), whole, whole_bytes, "whole");
     if (indexed()) {
       require(reinterpret_cast<std::uintptr_t>(rows_.indexes) % alignof(u64) == 0,

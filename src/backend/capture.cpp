@@ -37,17 +37,12 @@ FaultSink Capture::fault_sink(Stream& stream) {
 
 void Capture::count_sent(const std::shared_ptr<Usage>& sender, u64 bytes) {
   const std::scoped_lock lock(mutex_);
-  const auto known = std::ranges::find(traffic_, sender, &Traffic::sender);
-  if (known != traffic_.end()) {
-    known->bytes += bytes;
-  } else {
-    traffic_.push_back({sender, bytes});
-  }
+  bytes_sent_[sender] += bytes;
 }
 
 void Capture::launched_on(Stream& stream) {
   const std::scoped_lock lock(mutex_);
-  for (const Traffic& traffic : traffic_) traffic.sender->bytes_sent += traffic.bytes;
+  for (const auto& [sender, bytes] : bytes_sent_) sender->bytes_sent += bytes;
   if (faults_) stream.watch(faults_);
 }
 

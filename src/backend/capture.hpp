@@ -1,6 +1,7 @@
 // What a graph needs besides its nodes, collected while it is captured.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <mutex>
 #include <set>
@@ -38,16 +39,12 @@ class Capture {
     void* stream;
     std::shared_ptr<const Buffer> scratch;
   };
-  struct Traffic {
-    std::shared_ptr<Usage> sender;
-    u64 bytes;
-  };
 
   bool ours_;
   std::mutex mutex_;
   std::set<std::shared_ptr<const void>> owners_;
   std::vector<Spare> spares_;
-  std::vector<Traffic> traffic_;
+  std::map<std::shared_ptr<Usage>, u64> bytes_sent_;
   std::shared_ptr<const FaultSink> faults_;
 };
 

@@ -1,7 +1,5 @@
 #include "backend/stream.hpp"
 
-#include <algorithm>
-
 #include "backend/capture.hpp"
 #include "backend/device.hpp"
 
@@ -63,18 +61,11 @@ void Stream::wait(Event& event) {
   do_wait(event);
 }
 
-bool Stream::drain() {
-  const std::scoped_lock gate(capture_gate_);
-  if (capturing()) return false;
-  do_synchronize();
-  return true;
-}
-
 // The gate does not hold back a caller's own capture, and CUDA crashes if even an event is recorded
 // on a stream whose capture another thread is ending.
-bool Stream::drain_unasked() {
+bool Stream::drain(bool unasked) {
   const std::scoped_lock gate(capture_gate_);
-  if (lent_ || capturing()) return false;
+  if ((unasked && lent_) || capturing()) return false;
   do_synchronize();
   return true;
 }
@@ -88,20 +79,19 @@ void* Stream::lend() {
 }
 
 void Stream::synchronize() {
-  if (!drain()) {
-    fail(MGPU_ERROR_INVALID_STATE, "The stream of device ", device_.index(),
-         " is being captured in a graph, so nothing can block on it; end the capture first.");
-  }
+  if (!drain()) refuse_as_captured("nothing can block on it, so end the capture first.");
   if (const Fault fault = take_fault(); fault != Fault::kNone) throw_fault(fault, device_.index());
 }
 
 void Stream::begin_capture() {
   const std::scoped_lock gate(capture_gate_);
-  if (capturing()) {
-    fail(MGPU_ERROR_INVALID_STATE, "The stream of device ", device_.index(),
-         " is already being captured; end that capture first.");
-  }
+  if (capturing()) refuse_as_captured("end that capture first.");
   do_begin_capture();
+}
+
+void Stream::refuse_as_captured(const char* remedy) const {
+  fail(MGPU_ERROR_INVALID_STATE, "The stream of device ", device_.index(),
+       " is being captured in a graph; ", remedy);
 }
 
 void Stream::keep_alive(const std::shared_ptr<const void>& owner) {
@@ -116,17 +106,14 @@ FaultSink Stream::fault_sink() {
   const auto graph = capture();
   if (graph && graph->ours()) return graph->fault_sink(*this);
   const std::scoped_lock lock(fault_mutex_);
-  if (!own_faults_) {
-    watched_.push_back(device_.fault_board().lease(device_));
-    own_faults_ = watched_.back();
-  }
+  if (!own_faults_) own_faults_ = *watched_.insert(device_.fault_board().lease(device_)).first;
   if (graph) graph->keep(own_faults_);
   return *own_faults_;
 }
 
 void Stream::watch(const std::shared_ptr<const FaultSink>& sink) {
   const std::scoped_lock lock(fault_mutex_);
-  if (std::ranges::find(watched_, sink) == watched_.end()) watched_.push_back(sink);
+  watched_.insert(sink);
 }
 
 Fault Stream::take_fault() {

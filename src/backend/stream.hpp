@@ -4,8 +4,8 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <set>
 #include <span>
-#include <vector>
 
 #include "base/types.hpp"
 #include "kernels/copy/jobs.hpp"
@@ -90,10 +90,9 @@ class Stream : Immovable {
 
   // Blocking. Throws a fault that a kernel raised, once. Refused under capture.
   void synchronize();
-  // Blocking, and reports no fault. Returns false, having done nothing, under capture.
-  bool drain();
-  // The same for a stream that another thread may be using. False also if it has been lent.
-  bool drain_unasked();
+  // Blocking, and reports no fault. Returns false, having done nothing, under capture; also if it
+  // has been lent, and another thread may be using it (`unasked`).
+  bool drain(bool unasked = false);
 
   // Between host memory and memory that this device reaches, in any direction; no overlap.
   virtual void copy(void* to, const void* from, u64 bytes) = 0;
@@ -114,6 +113,7 @@ class Stream : Immovable {
   // The capture that this stream is in, ours or the caller's, or null.
   [[nodiscard]] virtual std::shared_ptr<Capture> capture() = 0;
   void begin_capture();
+  [[noreturn]] void refuse_as_captured(const char* remedy) const;
   // Under capture, a stream that only waits follows ever more nodes, and passes them all on. If
   // they are over kMaxDependencies, this adds one node that stands for them, and returns true.
   virtual bool join_dependencies() = 0;
@@ -155,7 +155,7 @@ class Stream : Immovable {
   std::atomic<bool> lent_{false};  // changes under the gate
   std::mutex fault_mutex_;
   std::shared_ptr<const FaultSink> own_faults_;
-  std::vector<std::shared_ptr<const FaultSink>> watched_;
+  std::set<std::shared_ptr<const FaultSink>> watched_;
 };
 
 }  // namespace mgpu

@@ -48,11 +48,9 @@ void gather_indexed(Streams streams, void* whole, Pointers parts, u32 root, cons
                     const RowIndexes& indexes);
 
 // `pointer` plus `bytes`. A pointer that is ignored may be null, and stays so.
-inline void* advance(void* pointer, u64 bytes) {
-  return pointer != nullptr ? static_cast<char*>(pointer) + bytes : nullptr;
-}
-inline const void* advance(const void* pointer, u64 bytes) {
-  return pointer != nullptr ? static_cast<const char*>(pointer) + bytes : nullptr;
+template <class Void>
+Void* advance(Void* pointer, u64 bytes) {
+  return pointer != nullptr ? static_cast<char*>(const_cast<void*>(pointer)) + bytes : nullptr;
 }
 
 }  // namespace mgpu

@@ -42,16 +42,12 @@ std::vector<u64> split_evenly(u64 total, u32 shares) {
 std::vector<u64> free_memory_weights(const Context& context, u32 device_count) {
   std::vector<u64> weights(device_count);
   for (u32 first = 0; first < device_count; ++first) {
-    std::vector<u32> sharing;
-    for (u32 i = 0; i < device_count; ++i) {
-      if (context.device(i).properties().ordinal == context.device(first).properties().ordinal) {
-        sharing.push_back(i);
-      }
-    }
-    if (sharing.front() != first) continue;
+    std::vector<const Device*> sharing = context.siblings(context.device(first));
+    std::erase_if(sharing, [&](const Device* device) { return device->index() >= device_count; });
+    if (sharing.front()->index() != first) continue;
     // One reading for all of them, so that equal devices get equal shares.
-    const u64 free = uncapped_memory(context.device(first)).free / sharing.size();
-    for (const u32 i : sharing) weights[i] = std::min(free, context.device(i).usage()->room());
+    const u64 free = uncapped_memory(*sharing.front()).free / sharing.size();
+    for (const Device* one : sharing) weights[one->index()] = std::min(free, one->usage()->room());
   }
   if (std::ranges::max(weights) == 0) std::ranges::fill(weights, 1);
   return weights;

@@ -3,20 +3,12 @@
 #include "base/best_effort.hpp"
 
 namespace mgpu {
-namespace {
-
-void refuse_capturing(const Stream& stream, const char* remedy) {
-  if (stream.capturing()) {
-    fail(MGPU_ERROR_INVALID_STATE, "The stream of device ", stream.device().index(),
-         " is being captured; ", remedy);
-  }
-}
-
-}  // namespace
 
 CapturedGraph::CapturedGraph(std::vector<StreamLease> streams)
     : origin_(streams.front()->device()), capturing_(std::move(streams)) {
-  for (const StreamLease& stream : capturing_) refuse_capturing(*stream, "end that capture first.");
+  for (const StreamLease& stream : capturing_) {
+    if (stream->capturing()) stream->refuse_as_captured("end that capture first.");
+  }
   capturing_.front()->begin_capture();
   order_or_abandon([](Stream& first, Stream& other) { wait_for(other, first); });
 }
@@ -53,7 +45,7 @@ void CapturedGraph::launch(Streams streams) {
   require(&first.device() == &origin_, "The first stream is of device ", first.device().index(),
           ", but the graph was captured from device ", origin_.index(), "; launch it there.");
   for (const Stream* stream : streams) {
-    refuse_capturing(*stream, "a graph cannot be launched into another, so repeat its calls.");
+    if (stream->capturing()) stream->refuse_as_captured("repeat the calls, as graphs do not nest.");
   }
   wait_for_all(first, streams);
   graph_->launch(first);

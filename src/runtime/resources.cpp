@@ -13,8 +13,6 @@ Resources::Resources(Context& context, Device& device) : context_(context), devi
   });
 }
 
-Resources::~Resources() = default;
-
 void Resources::reserve(u32 streams, u32 events) {
   for (u32 i = 0; i < events; ++i) events_.put(create_event(Timing::kOff));
   const std::scoped_lock lock(streams_mutex_);
@@ -85,7 +83,7 @@ void Resources::drain() {
   // An adopted stream may be gone by now, and one that may be under capture cannot be asked.
   bool missed_some = has_adopted_;
   lock.unlock();
-  for (Stream* stream : streams) missed_some |= !stream->drain_unasked();
+  for (Stream* stream : streams) missed_some |= !stream->drain(/*unasked=*/true);
   if (missed_some) device_.watch().block([this] { device_.wait_for_all_streams(); });
 }
 

@@ -26,7 +26,6 @@ using EventLease = std::unique_ptr<Event, ReturnEvent>;
 class Resources : Immovable {
  public:
   Resources(Context& context, Device& device);
-  ~Resources();
 
   // Fills the pools. They grow on demand after that.
   void reserve(u32 streams, u32 events);

@@ -68,10 +68,8 @@ void CpuStream::copy(void* to, const void* from, u64 bytes) {
 
 void CpuStream::fill(void* to, unsigned char value, u64 bytes) {
   cpu_device_.require_reachable(to, "The destination");
-  enqueue([=, &threads = threads()] {
-    threads.parallel_for(bytes, kBytesPerRange, [=](u64 begin, u64 end) {
-      std::memset(static_cast<char*>(to) + begin, value, end - begin);
-    });
+  enqueue_loop(bytes, kBytesPerRange, [=](u64 begin, u64 end) {
+    std::memset(static_cast<char*>(to) + begin, value, end - begin);
   });
 }
 
@@ -101,13 +99,11 @@ void CpuStream::copy_rows(const RowCopy& copy) {
   cpu_device_.require_reachable(copy.from, "The source");
   cpu_device_.require_reachable(copy.indexes, "indexes");
   if (cpu_device_.loses_writes_to(copy.to)) return;
-  enqueue([copy, &threads = threads()] {
-    threads.parallel_for(copy.rows, kBytesPerRange / copy.row_bytes, [&](u64 begin, u64 end) {
-      for (u64 i = begin; i < end; ++i) {
-        const Segment row = copy.row(i);
-        std::memcpy(row.to, row.from, row.bytes);
-      }
-    });
+  enqueue_loop(copy.rows, kBytesPerRange / copy.row_bytes, [copy](u64 begin, u64 end) {
+    for (u64 i = begin; i < end; ++i) {
+      const Segment row = copy.row(i);
+      std::memcpy(row.to, row.from, row.bytes);
+    }
   });
 }
 
