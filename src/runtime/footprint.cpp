@@ -18,25 +18,29 @@ struct Visit {
   friend auto operator<=>(const Visit&, const Visit&) = default;
 };
 
+u64 address_of(const Footprint::Run& run) { return reinterpret_cast<std::uintptr_t>(run.start); }
+
+// Whether all of `low` lies below all of `high`.
+bool below(const Footprint& low, const Footprint& high) {
+  u64 end = 0;
+  for (const auto& run : low.runs) end = std::max(end, address_of(run) + run.bytes);
+  end += (low.repeats - 1) * low.stride;
+  return std::ranges::all_of(high.runs, [&](const auto& run) { return address_of(run) >= end; });
+}
+
 }  // namespace
 
 // Goes up through memory, and remembers the run of each side that reaches furthest.
 std::optional<Overlap> find_overlap(const Footprint& out, const Footprint& in, bool in_place) {
+  if (below(out, in) || below(in, out)) return std::nullopt;
   std::priority_queue<Visit, std::vector<Visit>, std::greater<>> ahead;
-  std::array<u64, 2> lowest = {~u64{0}, ~u64{0}};
-  std::array<u64, 2> highest = {};
   for (const bool input : {false, true}) {
-    const Footprint& side = input ? in : out;
-    for (u64 i = 0; i < side.runs.size(); ++i) {
-      if (side.runs[i].bytes == 0) continue;
-      const u64 start = reinterpret_cast<std::uintptr_t>(side.runs[i].start);
-      ahead.push({start, input, start + side.runs[i].bytes, i, 0});
-      lowest[input] = std::min(lowest[input], start);
-      highest[input] =
-          std::max(highest[input], start + (side.repeats - 1) * side.stride + side.runs[i].bytes);
+    const auto& runs = (input ? in : out).runs;
+    for (u64 i = 0; i < runs.size(); ++i) {
+      const u64 start = address_of(runs[i]);
+      if (runs[i].bytes != 0) ahead.push({start, input, start + runs[i].bytes, i, 0});
     }
   }
-  if (highest[0] <= lowest[1] || highest[1] <= lowest[0]) return std::nullopt;
 
   for (std::array<Visit, 2> furthest = {}; !ahead.empty();) {
     const Visit now = ahead.top();
