@@ -140,7 +140,7 @@ class PipelineRun {
     const u64 first = crew_first + chunk.first;
     const u64* start = chunk.workspace.take(0).data;
     const u64 outputs = pipeline_.outputs;
-    std::vector<Polys> here(outputs + 2);
+    std::vector<Polys> here(outputs + 3);
     const auto bytes = [&](size_t i) { return reinterpret_cast<std::byte*>(here[i].data); };
     const auto mirror = [&](size_t i) {
       return packed_[i] ? bounce + (here[i].data - start) * sizeof(u64) : nullptr;
@@ -156,7 +156,7 @@ class PipelineRun {
     }
     body_({{chunk.stream, first, chunk.count, chunk.workspace},
            here[0],
-           {here[outputs], here[outputs + 1]},
+           {here[outputs], here[outputs + 1], here[outputs + 2]},
            std::span(here).first(outputs)});
     for (size_t i = 0; i < outputs; ++i) {
       if (const auto& host = arguments[i].host)

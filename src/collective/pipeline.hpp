@@ -20,7 +20,7 @@ struct Items {
 struct Work {
   Chunk chunk;
   Polys out;
-  std::array<ConstPolys, 2> in;
+  std::array<ConstPolys, 3> in;
   std::span<const Polys> outs;  // `out`, and any further ones
 };
 
@@ -30,7 +30,7 @@ struct Pipeline {
   // Device g takes the items from offsets[g] to offsets[g + 1]. If there are none, all arguments
   // are on the host, a faster device takes more, and one that has no room is left out.
   std::vector<u64> offsets;
-  std::vector<Items> arguments;  // the outputs, then one or two inputs
+  std::vector<Items> arguments;  // the outputs, then up to three inputs
   bool in_place = false;         // on the devices, the one input lies where the output will
   u64 outputs = 1;
 
