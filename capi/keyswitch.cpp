@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.hpp"
+#include "capi/guard.hpp"
 
 namespace mgpu::capi {
 
@@ -31,8 +32,16 @@ void require_distinct(rns::Words primes, const char* name) {
   }
 }
 
-Digits checked_digits(const Domain& domain, u32 special_count, u32 digit_size) {
-  special_count = std::max(special_count, 1U);
+void require_convention(u32 convention) {
+  require(convention <= MGPU_CONVENTION_OPENFHE, "convention is ", convention,
+          ", but must be an MGPU_CONVENTION_*.");
+}
+
+const char* convention_name(u32 convention) {
+  return std::array{"the default", "Lattigo's", "OpenFHE's"}[convention];
+}
+
+rns::Gadget checked_gadget(const Domain& domain, u32 special_count, u32 digit_size) {
   require(domain.element_bytes == sizeof(u64), "The plan's elements have ", domain.element_bytes,
           " bytes, but key switching needs 8.");
   require_negacyclic(domain, "key switching");
@@ -48,33 +57,50 @@ Digits checked_digits(const Domain& domain, u32 special_count, u32 digit_size) {
   }
   require_distinct(domain.moduli, "the plan");
   const u32 ordinary = domain.moduli.size() - special_count;
-  digit_size = std::min(digit_size != 0 ? digit_size : special_count, ordinary);
-  require(divide_up(ordinary, digit_size) <= rns::kMaxDigits, "digit_size is ", digit_size,
-          ", which makes ", divide_up(ordinary, digit_size), " digits; the limit is ",
-          rns::kMaxDigits, ".");
-  return {special_count, digit_size};
+  return {ordinary, special_count,
+          std::clamp(digit_size != 0 ? digit_size : special_count, 1U, ordinary)};
 }
 
-u32 checked_level(const rns::Basis& basis, u32 limb_count, const char* name) {
-  require(limb_count <= basis.top_level(), name, " has limb_count ", limb_count, ", but only ",
-          basis.top_level(), " prime(s) are not special.");
-  return limb_count != 0 ? limb_count : basis.top_level();
+rns::KeyFormat checked_format(const Domain& domain, rns::Gadget gadget,
+                              const mgpu_key_config& config) {
+  require_flags(config.flags, MGPU_RNS_MONTGOMERY, "config->flags");
+  require_convention(config.convention);
+  if (config.galois_element != 0) require_galois_element(config.galois_element, domain.log_n);
+  gadget.convention = config.convention;
+  const u32 level = checked_level(gadget.top_level, config.limb_count, "config");
+  return {gadget, level, 2 * gadget.digits(level), config.flags != 0, config.galois_element};
 }
 
-void check_key_size(const rns::Basis& basis, const u64* key, u64 word_count, u64 polynomials) {
-  require(key != nullptr, "words is NULL; pass host memory for the key.");
-  require(word_count == basis.key_words(polynomials), "word_count is ", word_count,
-          ", but this key has ", basis.key_words(polynomials), ": ", polynomials,
-          " polynomial(s) of ", basis.moduli().size(), " limbs of ", basis.words(1), ".");
+u32 checked_level(u32 top_level, u32 limb_count, std::string_view name) {
+  require(limb_count <= top_level, name, " has limb_count ", limb_count, ", but only ", top_level,
+          " prime(s) are not special.");
+  return limb_count != 0 ? limb_count : top_level;
 }
 
-void check_key(const rns::Basis& basis, const u64* key, u64 word_count, u64 polynomials) {
-  check_key_size(basis, key, word_count, polynomials);
-  for (u64 limb = 0; basis.words(limb) < word_count; ++limb) {
-    const u64 q = basis.moduli()[limb % basis.moduli().size()];
-    require(std::ranges::max(rns::Words(key + basis.words(limb), basis.words(1))) < q, "Limb ",
-            limb, " of the key has a word that is not below its prime, ", q,
-            "; the key was made for other parameters, or is laid out differently.");
+void require_serves(u32 own_level, u32 level, std::string_view name) {
+  require(level <= own_level, name, " was made for up to ", own_level,
+          " limb(s), but this call has ", level,
+          "; drop limbs, or make it with a larger limb_count.");
+}
+
+void check_key_size(const Domain& domain, const rns::KeyFormat& format, const u64* words,
+                    u64 word_count, const char* what) {
+  require(words != nullptr, "words is NULL; pass host memory for the ", what, ".");
+  require(word_count == format.words(domain.log_n), "word_count is ", word_count, ", but this ",
+          what, " has ", format.words(domain.log_n), ": ", format.polynomials, " polynomial(s) of ",
+          format.limbs(), " limbs of ", pow2(domain.log_n), ".");
+}
+
+void check_key(const Domain& domain, const rns::KeyFormat& format, const u64* words, u64 word_count,
+               const char* what) {
+  check_key_size(domain, format, words, word_count, what);
+  const rns::LimbMap map = {format.level, format.gadget.top_level - format.level};
+  const u64 n = pow2(domain.log_n);
+  for (u64 limb = 0; limb * n < word_count; ++limb) {
+    const u64 q = domain.moduli[map.prime(limb % format.limbs())];
+    require(std::ranges::max(rns::Words(words + limb * n, n)) < q, "Limb ", limb, " of the ", what,
+            " has a word that is not below its prime, ", q, "; the ", what,
+            " was made for other parameters, or is laid out differently.");
   }
 }
 

@@ -8,6 +8,8 @@ library_sources += files(
   'domain.cpp',
   'fhe.cpp',
   'fhe_batches.cpp',
+  'fhe_call.cpp',
+  'fhe_keys.cpp',
   'graph.cpp',
   'guard.cpp',
   'handles.cpp',
@@ -18,6 +20,7 @@ library_sources += files(
   'ntt.cpp',
   'ntt_call.cpp',
   'rns.cpp',
+  'rns_keys.cpp',
   'stream.cpp',
   'version.cpp',
 )

@@ -2,10 +2,10 @@
 
 #include "capi/keyswitch.hpp"
 #include "capi/ntt.hpp"
-#include "capi/rns_operands.hpp"
-#include "capi/structs.hpp"
+#include "capi/rns_call.hpp"
 #include "math/primes.hpp"
-#include "rns/keyswitch/keyswitch.hpp"
+#include "rns/conversion.hpp"
+#include "rns/lift.hpp"
 
 using namespace mgpu;
 using namespace mgpu::capi;
@@ -18,78 +18,31 @@ struct mgpu_rns_converter {
   rns::Resident table;
 };
 
-struct mgpu_rns_key {
-  mgpu_rns_key(const mgpu_ntt_plan& plan, u32 special_count, u32 digit_size)
-      : context(plan.context), switcher(plan.plan, special_count, digit_size) {}
-
-  std::shared_ptr<Context> context;
-  rns::KeySwitcher switcher;
-  rns::Resident words;
-};
-
 namespace {
 
 using rns::Combination;
 using rns::Multiplier;
 
 constexpr u32 kMaxConverterPrimes = 1024;
+constexpr u32 kMaxTerms = 65536;
 
-// What the caller passes to every call.
-struct RnsCall {
-  template <class Handle>
-  RnsCall(const Handle* handle, const char* handle_name, mgpu_stream* stream, u64 batch,
-          const mgpu_rns_options* given)
-      : stream(stream_of(*checked(handle, handle_name).context, stream)),
-        batch(batch),
-        options(read_optional_struct(given, "options")) {
-    require_flags(options.flags, MGPU_RNS_MONTGOMERY | MGPU_RNS_BROADCAST | MGPU_RNS_NTT_FORM,
-                  "options->flags");
-    require_flags(options.reserved, 0, "options->reserved");
-  }
+void require_words(const Domain& domain, const char* what) {
+  require(domain.element_bytes == sizeof(u64), "The plan's elements have ", domain.element_bytes,
+          " bytes, but ", what, " needs 8.");
+}
 
-  [[nodiscard]] bool has(u32 flag) const { return (options.flags & flag) != 0; }
-
-  void refuse_montgomery(const char* what) const {
-    require(!has(MGPU_RNS_MONTGOMERY), "MGPU_RNS_MONTGOMERY is set, but ", what,
-            " rounds, and so needs plain residues; convert them with mgpu_rns_multiply_scalar.");
-  }
-
-  [[nodiscard]] std::vector<u32> primes(const Domain& domain) const {
-    return chosen_primes(domain, options.limb_count, options.limb_primes);
-  }
-
-  // Of a batch that is not empty. `b` has the output's size.
-  [[nodiscard]] RnsOperands operands(u32 element_bytes, void* out, u64 out_size, const void* a,
-                                     u64 a_size, std::optional<const void*> b = {}) const {
-    RnsOperands data = {{stream, "out", out, element_bytes, out_size, options.out_stride, batch},
-                        {stream, "a", a, element_bytes, a_size, options.a_stride, batch}};
-    if (!b) return data;
-    data.b = {stream,
-              "b",
-              *b,
-              element_bytes,
-              out_size,
-              options.b_stride,
-              has(MGPU_RNS_BROADCAST) ? 1 : batch};
-    data.out.require_same_or_apart(data.b);
-    return data;
-  }
-
-  Stream& stream;
-  u64 batch;
-  mgpu_rns_options options;
-};
-
-rns::Words checked_scalars(const Domain& domain, std::span<const u32> primes, const u64* scalars) {
+rns::Words checked_scalars(const Domain& domain, std::span<const u32> primes, const u64* scalars,
+                           u64 sets = 1) {
   require(scalars != nullptr, "scalars is NULL; pass a host array with a scalar for each limb.");
   const size_t words = domain.moduli.size() / domain.primes.size();
-  for (size_t limb = 0; limb < primes.size(); ++limb) {
+  for (size_t i = 0; i < sets * primes.size(); ++i) {
+    const Uint256& q = domain.primes[primes[i % primes.size()]].q;
     Uint256 scalar{};
-    std::copy_n(scalars + limb * words, words, scalar.words);
-    require(scalar < domain.primes[primes[limb]].q, "scalars[", limb, "] is ", scalar,
-            ", but must be below its limb's prime, ", domain.primes[primes[limb]].q, ".");
+    std::copy_n(scalars + i * words, words, scalar.words);
+    require(scalar < q, "scalars[", i, "] is ", scalar, ", but must be below its limb's prime, ", q,
+            ".");
   }
-  return {scalars, primes.size() * words};
+  return {scalars, sets * primes.size() * words};
 }
 
 void check_prime_list(rns::Words primes, const char* name) {
@@ -100,7 +53,8 @@ void check_prime_list(rns::Words primes, const char* name) {
   }
 }
 
-// `b` is the factor or the scalars if there is a multiplier, and the term then is `out`.
+// `b` is the factor or the scalars if there is a multiplier, and the term then is `out`. But
+// scalars that are to be added multiply nothing.
 mgpu_status run_pointwise(const char* name, Multiplier multiplier, Combination combination,
                           const mgpu_ntt_plan* plan, mgpu_stream* stream, void* out, const void* a,
                           const void* b, u64 batch, const mgpu_rns_options* options) {
@@ -127,6 +81,12 @@ mgpu_status run_pointwise(const char* name, Multiplier multiplier, Combination c
       if (formula.factor && combination == Combination::kAdd) formula.term = formula.out;
       if (formula.factor && call.has(MGPU_RNS_MONTGOMERY))
         formula.multiplier = Multiplier::kMontgomery;
+      if (scales && combination == Combination::kAdd) {
+        formula.multiplier = Multiplier::kNone;
+        formula.constant =
+            call.has(MGPU_RNS_NTT_FORM) ? rns::Constant::kEverywhere : rns::Constant::kFirst;
+        formula.plain_constant = !call.has(MGPU_RNS_MONTGOMERY);
+      }
       rns::pointwise({plan->plan, call.stream, primes, batch}, formula);
     });
   });
@@ -174,6 +134,52 @@ mgpu_status mgpu_rns_multiply_scalar(const mgpu_ntt_plan* plan, mgpu_stream* str
                        scalars, batch, options);
 }
 
+mgpu_status mgpu_rns_add_scalar(const mgpu_ntt_plan* plan, mgpu_stream* stream, void* out,
+                                const void* a, const uint64_t* scalars, uint64_t batch,
+                                const mgpu_rns_options* options) {
+  return run_pointwise(__func__, Multiplier::kScalar, Combination::kAdd, plan, stream, out, a,
+                       scalars, batch, options);
+}
+
+mgpu_status mgpu_rns_sum_of_products(const mgpu_ntt_plan* plan, mgpu_stream* stream, uint64_t* out,
+                                     const mgpu_rns_terms* terms, uint64_t batch,
+                                     const mgpu_rns_options* options) {
+  return traced(__func__, [&] {
+    const RnsCall call(plan, "plan", stream, batch, options, MGPU_RNS_ACCUMULATE);
+    const Domain& domain = plan->plan.domain();
+    const std::vector<u32> primes = call.primes(domain);
+    const mgpu_rns_terms given = read_struct(terms, "terms");
+    require_words(domain, "a sum of products");
+    require(domain.log_n >= 1, "The plan's log_n is 0, but a sum of products takes 1 or more.");
+    require(given.count >= 1 && given.count <= kMaxTerms, "terms->count is ", given.count,
+            ", but must be 1 to ", kMaxTerms, ".");
+    require(given.a != nullptr && (given.b == nullptr) != (given.scalars == nullptr),
+            "terms must have a, and either b or scalars, with NULL for the other.");
+    rns::Terms sum = {.montgomery = call.has(MGPU_RNS_MONTGOMERY),
+                      .accumulates = call.has(MGPU_RNS_ACCUMULATE)};
+    if (given.b == nullptr)
+      sum.scalars = checked_scalars(domain, primes, given.scalars, given.count);
+    if (batch == 0) return;
+    const u64 size = primes.size() << domain.log_n;
+    const Runs to(call.stream, "out", out, sizeof(u64), size, call.options.out_stride, batch);
+    to.require_vectors();
+    sum.out = to.as<u64>();
+    for (u32 i = 0; i < given.count; ++i) {
+      const auto take = [&](const Runs& term) {
+        term.require_vectors();
+        i == 0 ? to.require_same_or_apart(term) : to.require_apart(term);
+        return term.as<const u64>();
+      };
+      const u64 stride = given.a_strides != nullptr ? given.a_strides[i] : call.options.a_stride;
+      sum.a.push_back(
+          take({call.stream, indexed("a", i).c_str(), given.a[i], sizeof(u64), size, stride, batch}));
+      if (given.b != nullptr)
+        sum.b.push_back(take(call.second(indexed("b", i).c_str(), sizeof(u64), given.b[i], size)));
+    }
+    rns::sum_products({plan->plan, call.stream, primes, batch}, sum);
+  });
+}
+
 mgpu_status mgpu_rns_automorphism(const mgpu_ntt_plan* plan, mgpu_stream* stream, void* out,
                                   const void* a, uint64_t galois_element, uint64_t batch,
                                   const mgpu_rns_options* options) {
@@ -200,8 +206,7 @@ mgpu_status mgpu_rns_rescale(const mgpu_ntt_plan* plan, mgpu_stream* stream, voi
     const RnsCall call(plan, "plan", stream, batch, options);
     const Domain& domain = plan->plan.domain();
     const std::vector<u32> primes = call.primes(domain);
-    require(domain.element_bytes == sizeof(u64), "The plan's elements have ", domain.element_bytes,
-            " bytes, but a rescale needs 8.");
+    require_words(domain, "a rescale");
     call.refuse_montgomery("a rescale");
     require(primes.size() >= 2, "The polynomials have 1 limb, but a rescale needs at least 2.");
     for (size_t limb = 0; limb + 1 < primes.size(); ++limb) {
@@ -215,6 +220,27 @@ mgpu_status mgpu_rns_rescale(const mgpu_ntt_plan* plan, mgpu_stream* stream, voi
     data.out.require_same_or_apart(data.a);
     rns::rescale({plan->plan, call.stream, primes, batch}, data.out.as<u64>(),
                  data.a.as<const u64>(), call.has(MGPU_RNS_NTT_FORM));
+  });
+}
+
+mgpu_status mgpu_rns_mod_raise(const mgpu_ntt_plan* plan, mgpu_stream* stream, uint64_t* out,
+                               const uint64_t* a, uint32_t convention, uint64_t batch,
+                               const mgpu_rns_options* options) {
+  return traced(__func__, [&] {
+    const RnsCall call(plan, "plan", stream, batch, options);
+    const Domain& domain = plan->plan.domain();
+    const std::vector<u32> primes = call.primes(domain);
+    require_words(domain, "raising a modulus");
+    call.refuse_montgomery("raising a modulus");
+    require_convention(convention);
+    if (batch == 0) return;
+    const RnsOperands data =
+        call.operands(sizeof(u64), out, primes.size() << domain.log_n, a, pow2(domain.log_n));
+    data.out.require_apart(data.a);
+    rns::mod_raise(
+        {plan->plan, call.stream, primes, batch}, data.out.as<u64>(), data.a.as<const u64>(),
+        convention == MGPU_CONVENTION_LATTIGO ? rns::Lift::kLattigo : rns::Lift::kCentred,
+        call.has(MGPU_RNS_NTT_FORM));
   });
 }
 
@@ -256,52 +282,5 @@ mgpu_status mgpu_rns_convert(const mgpu_rns_converter* converter, mgpu_stream* s
     converter->conversion.run(call.stream, converter->table,
                               {.out = data.out.as<u64>(), .in = data.a.as<const u64>()}, length,
                               batch);
-  });
-}
-
-mgpu_status mgpu_rns_key_create(const mgpu_ntt_plan* plan, const uint64_t* words,
-                                uint64_t word_count, uint32_t special_count, uint32_t digit_size,
-                                mgpu_rns_key** key) {
-  return guarded([&] {
-    mgpu_rns_key*& result = deref(key, "key");
-    const Digits digits = checked_digits(plan_of(plan).domain(), special_count, digit_size);
-    auto made = std::make_unique<mgpu_rns_key>(*plan, digits.special_count, digits.size);
-    const u32 pairs = made->switcher.digits(made->switcher.top_level());
-    check_key(made->switcher, words, word_count, u64{2} * pairs);
-    made->words = rns::load_key(made->switcher, words, pairs);
-    result = made.release();
-  });
-}
-
-void mgpu_rns_key_destroy(mgpu_rns_key* key) { destroy(key); }
-
-mgpu_status mgpu_rns_switch_key(const mgpu_rns_key* key, mgpu_stream* stream, uint64_t* out,
-                                const uint64_t* a, const uint64_t* b, uint64_t batch,
-                                const mgpu_rns_options* options) {
-  return traced(__func__, [&] {
-    const RnsCall call(key, "key", stream, batch, options);
-    const rns::KeySwitcher& switcher = key->switcher;
-    require(call.options.limb_primes == nullptr,
-            "limb_primes is given, but key switching uses the plan's first primes; leave it NULL.");
-    call.refuse_montgomery("key switching");
-    const u32 level = checked_level(switcher, call.options.limb_count, "options");
-    if (batch == 0) return;
-    const u64 size = switcher.words(level);
-    const RnsOperands data =
-        call.operands(sizeof(u64), out, 2 * size, a, size,
-                      b != nullptr ? std::optional<const void*>(b) : std::nullopt);
-    data.out.require_apart(data.a);
-    for (const Runs* runs : {&data.out, &data.a, &data.b}) runs->require_vectors();
-
-    const bool ntt_form = call.has(MGPU_RNS_NTT_FORM);
-    in_chunks(call.stream, batch, switcher.switch_words(level, ntt_form), [&](const Chunk& chunk) {
-      const ConstPolys terms = data.b.as<const u64>().from(chunk.first);
-      switcher.switch_key(chunk, key->words,
-                          {.level = level,
-                           .ntt_form = ntt_form,
-                           .out = data.out.as<u64>().from(chunk.first),
-                           .terms = {terms, terms.skip(size)}},
-                          data.a.as<const u64>().from(chunk.first));
-    });
   });
 }

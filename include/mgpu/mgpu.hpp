@@ -295,6 +295,14 @@ class RnsKey : public Owner<mgpu_rns_key> {
                                          digit_size, out);
             },
             mgpu_rns_key_destroy) {}
+
+  RnsKey(const mgpu_ntt_plan* plan, const mgpu_key_config& config, std::span<const uint64_t> words)
+      : Owner(
+            [&](auto out) {
+              const mgpu_key_config own = sized(config);
+              return mgpu_rns_key_import(plan, words.data(), words.size(), &own, out);
+            },
+            mgpu_rns_key_destroy) {}
 };
 
 class Random : public Owner<mgpu_random> {
@@ -325,6 +333,21 @@ class Fhe : public Owner<mgpu_fhe> {
                                  galois_element));
     return words;
   }
+
+  [[nodiscard]] std::vector<uint64_t> generate_switching_key(
+      mgpu_stream* stream, uint32_t kind, mgpu_key_config config, const mgpu_fhe_key* secret,
+      const mgpu_fhe_key* old_secret = nullptr, mgpu_random* random = nullptr) const {
+    config = sized(config);
+    uint64_t size = 0;
+    const auto generate = [&](uint64_t* words) {
+      ensure(mgpu_fhe_generate_switching_key(get(), secret, old_secret, random, stream, words,
+                                             &size, kind, &config));
+    };
+    generate(nullptr);
+    std::vector<uint64_t> words(size);
+    generate(words.data());
+    return words;
+  }
 };
 
 class FheKey : public Owner<mgpu_fhe_key> {
@@ -337,6 +360,26 @@ class FheKey : public Owner<mgpu_fhe_key> {
                                          out);
             },
             mgpu_fhe_key_destroy) {}
+
+  FheKey(const mgpu_fhe* fhe, uint32_t kind, mgpu_key_config config,
+         std::span<const uint64_t> words)
+      : Owner(
+            [&](auto out) {
+              config = sized(config);
+              return mgpu_fhe_key_import(fhe, words.data(), words.size(), kind, &config, out);
+            },
+            mgpu_fhe_key_destroy) {}
+};
+
+class FheMatrix : public Owner<mgpu_fhe_matrix> {
+ public:
+  FheMatrix(const mgpu_fhe* fhe, mgpu_fhe_matrix_config config, std::span<const uint64_t> words)
+      : Owner(
+            [&](auto out) {
+              config = sized(config);
+              return mgpu_fhe_matrix_create(fhe, words.data(), words.size(), &config, out);
+            },
+            mgpu_fhe_matrix_destroy) {}
 };
 
 }  // namespace owners

@@ -14,6 +14,7 @@
 namespace mgpu {
 
 class FourStepKernels;
+class KeySwitchKernels;
 class NttKernels;
 class RnsKernels;
 class Resources;
@@ -76,6 +77,7 @@ class Device : Immovable {
     std::shared_ptr<const NttKernels> ntt;
     std::shared_ptr<const FourStepKernels> four_step;
     std::shared_ptr<const RnsKernels> rns;
+    std::shared_ptr<const KeySwitchKernels> key_switch;  // may be null
   } kernels;
 
   // Whether kernels here may touch the memory that this library allocated on `owner`.

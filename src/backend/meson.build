@@ -26,6 +26,8 @@ library_cuda_sources += files(
   'cuda/cuda_device.cpp',
   'cuda/cuda_graph.cpp',
   'cuda/cuda_stream.cpp',
+  'cuda/key_switch_head.cu',
+  'cuda/key_switch_tail.cu',
   'cuda/ntt_kernels.cu',
   'cuda/open.cpp',
   'cuda/retired_memory.cpp',

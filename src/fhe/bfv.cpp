@@ -18,17 +18,17 @@ using rns::Words;
 constexpr u32 kAuxiliaryBits = 60;
 
 // v is -y/Q modulo 2^32, plus 2^31 so that it is never negative.
-constexpr rns::Overflow kLiftOverflow = {true, 0, 0, pow2(31)};
-// v is the sum of y_i / b_i, rounded. The sum has 8 bits before the point, and each term errs by
-// less than 2^-26, while the value is within a quarter of a whole number.
-constexpr rns::Overflow kExactOverflow = {true, 32, 56, pow2(55)};
+constexpr rns::Overflow kLiftOverflow = {rns::Overflow::kModular, pow2(31)};
+// v is the sum of y_i / b_i, rounded. That sum is within a quarter of a whole number.
+constexpr rns::Overflow kExactOverflow = {rns::Overflow::kFraction,
+                                          pow2(rns::Overflow::kPoint - 1)};
 
 // A lifted coefficient is little more than Q/2, so a scaled product is below t * N * Q. Returns how
 // many of the candidates make B four times that.
 u32 auxiliary_count(Words candidates, Words ordinary, u64 t, u32 log_n) {
-  const u32 bits = rns::product_bits(ordinary) + std::bit_width(t) + log_n + 2;
-  u32 count = bits / kAuxiliaryBits;
-  while (rns::product_bits(candidates.first(count)) <= bits) ++count;
+  const double bits = rns::log2_of_product(ordinary) + std::bit_width(t) + log_n + 2;
+  auto count = static_cast<u32>(bits / kAuxiliaryBits);
+  while (rns::log2_of_product(candidates.first(count)) <= bits) ++count;
   return count;
 }
 
@@ -47,7 +47,10 @@ NttPlan auxiliary_plan(const rns::Basis& basis, u64 t) {
 Recipe lifting(Words ordinary, Words auxiliary) {
   Recipe recipe(ordinary, auxiliary);
   recipe.scale_input([](u64) { return pow2(32); });
-  for (Recipe::From& source : recipe.sources) source.weight = low(0 - invert_odd(source.q));
+  for (Recipe::From& source : recipe.sources) {
+    source.weight = low(0 - invert_odd(source.q));
+    source.shift = 32;
+  }
   for (Recipe::To& target : recipe.targets) {
     target.constant = negate_mod(multiply_mod(target.per_overflow, pow2(31), target.q), target.q);
   }
@@ -68,9 +71,7 @@ Recipe scaling(Words ordinary, Words auxiliary, u64 t) {
 
 Recipe bringing_back(Words auxiliary, Words ordinary) {
   Recipe recipe(auxiliary, ordinary);
-  constexpr u128 kOne = u128{1} << (kExactOverflow.in_shift + kExactOverflow.out_shift);
-  for (Recipe::From& source : recipe.sources) source.weight = static_cast<u32>(kOne / source.q);
-  for (Recipe::To& target : recipe.targets) target.per_overflow = target.q - target.per_overflow;
+  recipe.correct();
   return recipe;
 }
 
@@ -168,8 +169,9 @@ void Bfv::multiply(Chunk chunk, u32 level, Polys out, ConstPolys a, ConstPolys b
                                     basis_.log_n(),
                                     primes,
                                     {to.data, 3 * to.stride},
-                                    pairs,
-                                    pairs.from(count)});
+                                    to.stride,
+                                    pairs_of(pairs),
+                                    pairs_of(pairs.from(count))});
     rns::inverse(triples, to, to);
   };
 

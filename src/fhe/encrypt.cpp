@@ -6,17 +6,30 @@ namespace mgpu::fhe {
 namespace {
 
 // (key * u + errors) / P, an encryption of zero, with the job's terms added.
-void encrypt_zero(const rns::KeySwitcher& switcher, Chunk chunk, const Key& key,
-                  PolysOf<const rns::Small> small_u, const rns::Lowering& job) {
-  const u32 limbs = job.level + switcher.special_count();
-  const Polys u = chunk.workspace.take(switcher.words(limbs));
+void encrypt_zero(Chunk chunk, const rns::SwitchingKey& key, PolysOf<const rns::Small> small_u,
+                  const rns::Lowering& job) {
+  const rns::KeySwitcher& switcher = key.switcher();
+  const u64 size = switcher.extended_words(job.level);
+  const Polys u = chunk.workspace.take(size);
   small_to_ntt_form(switcher, chunk.stream, chunk.count, job.level, u, small_u);
-  // A public key is a switching key of one digit, which has all the limbs.
-  rns::InnerProduct sums(switcher, chunk, key.pairs(), job.level);
-  sums.kernel.digits = 1;
-  sums.kernel.digit_size = sums.kernel.digit_limbs = limbs;
-  sums.kernel.own = u;
-  switcher.mod_down().run(chunk, sums, job);
+  // A public key is a switching key of one digit.
+  rns::InnerProduct sums(chunk, key, job.level, {u});
+  sums.kernel.layout.digits = 1;
+  if (switcher.special_count() != 0) return switcher.mod_down().run(chunk, sums, job);
+
+  // P is 1, and there is nothing to divide.
+  const Pairs errors = pairs_of(chunk.workspace.take(2 * size));
+  for (u64 c = 0; c < 2; ++c) {
+    small_to_ntt_form(switcher, chunk.stream, chunk.count, job.level, errors[c],
+                      job.errors.skip(switcher.words(c)));
+    sums.kernel.corrections[c] = errors[c];
+  }
+  sums.kernel.terms = job.terms;
+  sums.run(0, job.level, job.out);
+  if (job.ntt_form) return;
+  for (const Polys& out : job.out)
+    rns::inverse({switcher.plan(), chunk.stream, switcher.ordinary(job.level), chunk.count}, out,
+                 out);
 }
 
 // out = x * s + term
@@ -32,15 +45,15 @@ void times_secret(const ntt::Batch& batch, Polys out, ConstPolys x, ConstPolys s
 
 }  // namespace
 
-void encrypt(const Call& call, const Key& key, Random& random) {
+void encrypt(const Call& call, const rns::SwitchingKey& key, Random& random) {
   const auto& [scheme, level, batches] = call;
-  const rns::KeySwitcher& switcher = scheme.switcher();
+  const rns::KeySwitcher& switcher = key.switcher();
   const u64 first_serial = random.take_serials(batches.count);
   const u64 n = switcher.words(1);
   // u and the two errors.
   const u64 small_words = divide_up(3 * n, kVectorBytes) * rns::Pair::kWords;
-  const u64 words = small_words + switcher.words(level + switcher.special_count()) +
-                    switcher.mod_down().workspace_words(level);
+  const u64 words =
+      small_words + switcher.extended_words(level) + switcher.mod_down().workspace_words(level);
 
   batches.run(words, Wipe::kYes, [&](Work work) {
     Chunk& chunk = work.chunk;
@@ -52,25 +65,27 @@ void encrypt(const Call& call, const Key& key, Random& random) {
       random.sample(chunk.stream, purpose, switcher.log_n(), first_serial + chunk.first,
                     chunk.count, small.skip(std::exchange(offset, offset + n)));
     }
-    rns::Lowering job = {
-        .level = level, .ntt_form = scheme.ntt_form(), .out = work.out, .errors = small.skip(n)};
+    rns::Lowering job = {.level = level,
+                         .ntt_form = scheme.ntt_form(),
+                         .out = pairs_of(work.out),
+                         .errors = small.skip(n)};
     if (scheme.ntt_form()) job.terms[0] = work.in[0];
-    encrypt_zero(switcher, chunk, key, small, job);
+    encrypt_zero(chunk, key, small, job);
     if (const Bfv* bfv = scheme.bfv()) bfv->add_plaintexts(chunk, level, work.out, work.in[0]);
   });
 }
 
 void decrypt(const Call& call, const Key& key, u32 polynomials) {
   const auto& [scheme, level, batches] = call;
-  const u64 size = scheme.switcher().words(level);
+  const u64 size = scheme.basis().words(level);
   const Bfv* bfv = scheme.bfv();
 
   batches.run(bfv != nullptr ? (polynomials - 1) * size : 0, Wipe::kYes, [&](Work work) {
-    const ntt::Batch batch = {scheme.switcher().plan(), work.chunk.stream,
-                              scheme.switcher().ordinary(level), work.chunk.count};
+    const ntt::Batch batch = {scheme.basis().plan(), work.chunk.stream,
+                              scheme.basis().ordinary(level), work.chunk.count};
     const ConstPolys s = key.secret_on(batch.stream);
     const auto evaluations = [&](u32 polynomial) -> ConstPolys {
-      const ConstPolys given = work.in[0].skip(polynomial * size);
+      const ConstPolys given = work.in[0].skip(work.in[0].stride / polynomials * polynomial);
       if (bfv == nullptr) return given;
       const Polys transformed = work.chunk.workspace.take(size);
       rns::forward(batch, transformed, given);

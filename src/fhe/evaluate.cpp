@@ -5,28 +5,46 @@
 namespace mgpu::fhe {
 namespace {
 
-void relinearize_chunk(const Call& call, const Key& key, const Chunk& chunk, Polys out,
-                       ConstPolys triples) {
-  const rns::KeySwitcher& switcher = call.scheme.switcher();
-  const u64 size = switcher.words(call.level);
-  switcher.switch_key(chunk, key.pairs(),
-                      {.level = call.level,
-                       .ntt_form = call.scheme.ntt_form(),
-                       .out = out,
-                       .terms = {triples, triples.skip(size)}},
-                      triples.skip(2 * size));
+rns::Lowering lowering(const Call& call, Polys out, const ConstPairs& terms) {
+  return {.level = call.level,
+          .ntt_form = call.scheme.ntt_form(),
+          .out = pairs_of(out),
+          .terms = terms};
 }
 
-void multiply_bfv(const Call& call, const Bfv& bfv, const Key* key) {
+void relinearize_chunk(const Call& call, const rns::SwitchingKey& key, const Chunk& chunk,
+                       Polys out, ConstPolys triples, bool rescale = false) {
+  const u64 size = triples.stride / 3;
+  rns::Lowering job = lowering(call, out, pairs_of(triples, size));
+  job.rescale = rescale;
+  rns::switch_key(chunk, key, job, triples.skip(2 * size));
+}
+
+void tensor(const Call& call, const Work& work, Polys triples, u32 addend_size) {
+  const rns::Basis& basis = call.scheme.basis();
+  Stream& stream = work.chunk.stream;
+  rns::Tensor kernel = {{call.level, basis.words(work.chunk.count) / 2},
+                        basis.log_n(),
+                        basis.primes_on(stream),
+                        triples,
+                        triples.stride / 3,
+                        pairs_of(work.in[0]),
+                        pairs_of(work.in[1])};
+  for (u32 c = 0; c < addend_size; ++c)
+    kernel.terms[c] = work.in[2].skip(work.in[2].stride / addend_size * c);
+  rns::launch(stream, kernel);
+  basis.table().keep_for(stream);
+}
+
+void multiply_bfv(const Call& call, const Bfv& bfv, const rns::SwitchingKey* key) {
   const auto& [scheme, level, batches] = call;
   if (key == nullptr) {
     return batches.run(bfv.multiply_words(level), Wipe::kNo, [&](const Work& work) {
       bfv.multiply(work.chunk, level, work.out, work.in[0], work.in[1]);
     });
   }
-  const u64 triple = 3 * scheme.switcher().words(level);
-  const u64 most =
-      std::max(bfv.multiply_words(level), scheme.switcher().switch_words(level, false));
+  const u64 triple = 3 * scheme.basis().words(level);
+  const u64 most = std::max(bfv.multiply_words(level), rns::switch_words(*key, level));
   batches.run(triple + most, Wipe::kNo, [&](Work work) {
     const Polys product = work.chunk.workspace.take(triple);
     bfv.multiply(work.chunk, level, product, work.in[0], work.in[1]);
@@ -36,47 +54,51 @@ void multiply_bfv(const Call& call, const Bfv& bfv, const Key* key) {
 
 }  // namespace
 
-void multiply(const Call& call, const Key* key, bool rescale) {
+void multiply(const Call& call, const rns::SwitchingKey* key, bool rescale, u32 addend_size) {
   const auto& [scheme, level, batches] = call;
-  const rns::KeySwitcher& switcher = scheme.switcher();
   if (const Bfv* bfv = scheme.bfv()) return multiply_bfv(call, *bfv, key);
   if (key == nullptr) {
-    return batches.run(0, Wipe::kNo, [&](const Work& work) {
-      Stream& stream = work.chunk.stream;
-      const rns::Grid grid = {level, switcher.words(work.chunk.count) / 2};
-      rns::launch(stream, rns::Tensor{grid, switcher.log_n(), switcher.primes_on(stream), work.out,
-                                      work.in[0], work.in[1]});
-      switcher.table().keep_for(stream);
-    });
+    return batches.run(0, Wipe::kNo,
+                       [&](const Work& work) { tensor(call, work, work.out, addend_size); });
   }
-  batches.run(switcher.switch_words(level, true), Wipe::kNo, [&](const Work& work) {
-    switcher.multiply(work.chunk, key->pairs(),
-                      {.level = level, .ntt_form = true, .rescale = rescale, .out = work.out},
-                      work.in[0], work.in[1]);
+  // The product is stored only if something is added to its last polynomial.
+  const u64 triple = addend_size == 3 ? 3 * scheme.basis().words(level) : 0;
+  batches.run(triple + rns::switch_words(*key, level), Wipe::kNo, [&](Work work) {
+    if (triple != 0) {
+      const Polys product = work.chunk.workspace.take(triple);
+      tensor(call, work, product, addend_size);
+      return relinearize_chunk(call, *key, work.chunk, work.out, product, rescale);
+    }
+    rns::Lowering job = lowering(call, work.out, pairs_of(work.in[2]));
+    job.rescale = rescale;
+    rns::multiply_and_switch(work.chunk, *key, job, pairs_of(work.in[0]), pairs_of(work.in[1]));
   });
 }
 
-void relinearize(const Call& call, const Key& key) {
-  const u64 words = call.scheme.switcher().switch_words(call.level, call.scheme.ntt_form());
-  call.batches.run(words, Wipe::kNo, [&](const Work& work) {
+void relinearize(const Call& call, const rns::SwitchingKey& key) {
+  call.batches.run(rns::switch_words(key, call.level), Wipe::kNo, [&](const Work& work) {
     relinearize_chunk(call, key, work.chunk, work.out, work.in[0]);
   });
 }
 
-void rotate(const Call& call, const Key& key) {
-  const auto& [scheme, level, batches] = call;
-  const rns::KeySwitcher& switcher = scheme.switcher();
-  const u64 size = switcher.words(level);
-  const bool ntt_form = scheme.ntt_form();
-  batches.run(2 * size + switcher.switch_words(level, ntt_form), Wipe::kNo, [&](Work work) {
-    Chunk& chunk = work.chunk;
-    const Polys moved = chunk.workspace.take(2 * size);
-    rns::automorphism<u64>(
-        {switcher.plan(), chunk.stream, switcher.ordinary(level), 2 * chunk.count},
-        {moved.data, size}, {work.in[0].data, size}, key.galois_element(), ntt_form);
-    switcher.switch_key(chunk, key.pairs(),
-                        {.level = level, .ntt_form = ntt_form, .out = work.out, .terms = {moved}},
-                        moved.skip(size));
+void switch_ciphertexts(const Call& call, const rns::SwitchingKey& key) {
+  call.batches.run(rns::switch_words(key, call.level), Wipe::kNo, [&](const Work& work) {
+    const ConstPairs in = pairs_of(work.in[0]);
+    rns::switch_key(work.chunk, key, lowering(call, work.out, {in[0]}), in[1]);
+  });
+}
+
+void rotate_many(const Call& call, std::span<const rns::SwitchingKey* const> keys) {
+  u64 words = 0;
+  for (const rns::SwitchingKey* key : keys)
+    words = std::max(words, rns::switch_words(*key, call.level));
+  call.batches.run(words, Wipe::kNo, [&](Work work) {
+    const ConstPairs in = pairs_of(work.in[0]);
+    const rns::Raised raised = keys.front()->switcher().mod_up().run(
+        work.chunk,
+        {.level = call.level, .ntt_form = call.scheme.ntt_form(), .in = in[1], .whole = true});
+    for (size_t k = 0; k < keys.size(); ++k)
+      rns::switch_raised(work.chunk, *keys[k], lowering(call, work.outs[k], {in[0]}), raised);
   });
 }
 

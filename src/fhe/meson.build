@@ -3,6 +3,8 @@ library_sources += files(
   'encrypt.cpp',
   'evaluate.cpp',
   'keygen.cpp',
+  'linear_transform.cpp',
+  'matrix.cpp',
   'scheme.cpp',
   'secret.cpp',
 )

@@ -13,25 +13,36 @@ u32 secure_modulus_bits(u32 log_n) {
   return log_n < kFirstLogN ? 0 : kBits[std::min<size_t>(log_n - kFirstLogN, kBits.size() - 1)];
 }
 
-Scheme::Scheme(const NttPlan& plan, u32 special_count, u32 digit_size, u64 plain_modulus)
-    : switcher_(plan, special_count, digit_size) {
-  if (plain_modulus != 0) bfv_.emplace(switcher_, plain_modulus);
+Scheme::Scheme(const NttPlan& plan, const rns::Gadget& gadget, u64 plain_modulus)
+    : own_(std::make_shared<const rns::KeySwitcher>(plan, gadget)), switchers_{{gadget, own_}} {
+  if (plain_modulus != 0) bfv_.emplace(*own_, plain_modulus);
 }
 
-u32 Scheme::key_polynomials(u32 kind) const {
-  if (kind == MGPU_KEY_SECRET) return 1;
-  return kind == MGPU_KEY_PUBLIC ? 2 : 2 * switcher_.digits(switcher_.top_level());
+std::shared_ptr<const rns::KeySwitcher> Scheme::switcher(const rns::Gadget& gadget) const {
+  const std::scoped_lock lock(mutex_);
+  auto& found = switchers_[gadget];
+  if (!found) found = std::make_shared<const rns::KeySwitcher>(own_->plan(), gadget);
+  return found;
 }
 
-Key::Key(const Scheme& scheme, const u64* words, u32 kind, u64 galois_element)
-    : galois_element_(galois_element) {
-  const rns::Basis& basis = scheme.switcher();
-  if (kind == MGPU_KEY_SECRET) {
-    secret_ =
-        std::make_unique<Secret>(basis.plan().context(), words, basis.key_words(1) * sizeof(u64));
-  } else {
-    pairs_ = rns::load_key(basis, words, scheme.key_polynomials(kind) / 2);
+Key::Key(const Scheme& scheme, const u64* words, u32 kind, const rns::KeyFormat& format) {
+  if (kind != MGPU_KEY_SECRET) {
+    pairs_ = std::make_unique<rns::SwitchingKey>(scheme.switcher(format.gadget), format, words);
+    return;
   }
+  const rns::Basis& basis = scheme.basis();
+  const u64 size = format.words(basis.log_n());
+  const auto wipe = [size](u64* plain) {
+    explicit_bzero(plain, size * sizeof(u64));
+    delete[] plain;
+  };
+  const std::unique_ptr<u64[], decltype(wipe)> plain(new u64[size], wipe);
+  for (u64 limb = 0; limb < format.limbs(); ++limb) {
+    const rns::Field field(basis.moduli()[limb]);
+    for (u64 i = basis.words(limb); i < basis.words(limb + 1); ++i)
+      plain[i] = format.montgomery ? field.reduce(words[i], 0) : words[i];
+  }
+  secret_ = std::make_unique<Secret>(basis.plan().context(), plain.get(), size * sizeof(u64));
 }
 
 }  // namespace mgpu::fhe

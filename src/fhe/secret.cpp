@@ -67,10 +67,11 @@ void Random::sample(Stream& stream, rns::Purpose purpose, u32 log_n, u64 first_s
   rns::launch(stream, kernel);
 }
 
-void Random::sample_uniform(Stream& stream, const rns::Prime* primes, u32 limbs, u32 log_n,
-                            u64 first_serial, u64 count, Polys out) const {
-  rns::SampleUniform kernel = {{}, log_n, primes, key_.on<ChaChaKey>(stream), first_serial, out};
-  kernel.grid = {limbs, count << kernel.log_threads()};
+void Random::sample_uniform(Stream& stream, const rns::DigitLayout& limbs, u64 first_serial,
+                            u64 count, Polys out) const {
+  rns::SampleUniform kernel = {
+      {}, limbs.log_n, limbs.map, limbs.primes, key_.on<ChaChaKey>(stream), first_serial, out};
+  kernel.grid = {limbs.limb_count, count << kernel.log_threads()};
   rns::launch(stream, kernel);
 }
 

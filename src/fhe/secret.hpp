@@ -38,8 +38,8 @@ class Random {
   // Enqueuing. Polynomial p has the serial number first_serial + p.
   void sample(Stream& stream, rns::Purpose purpose, u32 log_n, u64 first_serial, u64 count,
               PolysOf<rns::Small> out) const;
-  void sample_uniform(Stream& stream, const rns::Prime* primes, u32 limbs, u32 log_n,
-                      u64 first_serial, u64 count, Polys out) const;
+  void sample_uniform(Stream& stream, const rns::DigitLayout& limbs, u64 first_serial, u64 count,
+                      Polys out) const;
 
  private:
   Secret key_;

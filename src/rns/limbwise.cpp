@@ -1,6 +1,7 @@
 #include "rns/limbwise.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <numeric>
 
 #include "ntt/steps.hpp"
@@ -10,28 +11,6 @@ namespace {
 
 ntt::Operand operand_of(const Batch& batch, ConstPolys x) {
   return ntt::Operand::strided(x.data, batch.shape(), {1, x.stride}, pow2(batch.log_n()));
-}
-
-// Fills in the kernel's fields and grid for as many limbs as a launch takes. Then
-// finish(first, count) adds the rest, for the limbs from `first`, and the kernel is launched.
-template <class Word, class Kernel, class Finish>
-void launch_by_limbs(const Batch& batch, Kernel kernel, const Finish& finish) {
-  constexpr u64 kMost = LimbConstants<Word>::kPerLaunch;
-  for (u64 first = 0; first < batch.primes.size(); first += kMost) {
-    const auto count = static_cast<u32>(std::min(kMost, batch.primes.size() - first));
-    for (u32 i = 0; i < count; ++i) {
-      const Uint256& q = batch.plan.domain().primes[batch.primes[first + i]].q;
-      kernel.limbs[i].field = Montgomery<Word>(narrow<Word>(q));
-    }
-    kernel.grid = {count, batch.count * kernel.threads()};
-    finish(kernel, first, count);
-    launch(batch.stream, kernel);
-  }
-}
-
-template <class Word>
-bool in_vectors(const PolysOf<Word>& x) {
-  return (reinterpret_cast<uintptr_t>(x.data) | x.stride * sizeof(Word)) % kVectorBytes == 0;
 }
 
 template <class Word>
@@ -46,8 +25,10 @@ Word scalar_at(Words scalars, u64 limb) {
 template <class Word, bool kVectors, bool kSplit = false>
 void launch_pointwise(const Batch& batch, const Formula<Word>& formula) {
   using Kernel = Pointwise<Word, kVectors, kSplit>;
-  const Kernel common = {
-      .log_n = batch.log_n(), .multiplier = formula.multiplier, .combination = formula.combination};
+  const Kernel common = {.log_n = batch.log_n(),
+                         .multiplier = formula.multiplier,
+                         .combination = formula.combination,
+                         .constant = formula.constant};
   launch_by_limbs<Word>(batch, common, [&](Kernel& kernel, u64 first, u32 count) {
     const u64 skipped = first << batch.log_n();
     kernel.out = formula.out.skip(skipped);
@@ -56,7 +37,8 @@ void launch_pointwise(const Batch& batch, const Formula<Word>& formula) {
     kernel.term = formula.term.skip(skipped);
     for (u32 i = 0; i < count && !formula.scalars.empty(); ++i) {
       auto& limb = kernel.limbs[i];
-      limb.scalar = limb.field.to_form(scalar_at<Word>(formula.scalars, first + i));
+      limb.scalar = scalar_at<Word>(formula.scalars, first + i);
+      if (!formula.plain_constant) limb.scalar = limb.field.to_form(limb.scalar);
     }
     if constexpr (kSplit) {
       for (u32 i = 0; i < count; ++i) kernel.plain[i] = PlainProduct(kernel.limbs[i].field);
@@ -69,22 +51,6 @@ bool gains_by_splitting(const Batch& batch) {
   const auto suits = [&](u32 i) { return PlainProduct::suits(batch.plan.domain().primes[i].q); };
   return (kProductsByHalves || batch.stream.device().properties().kind != DeviceKind::kCpu) &&
          std::ranges::all_of(batch.primes, suits);
-}
-
-// `batch` has the output's limbs.
-void divide(const Batch& batch, u64 p, const Rescale& data) {
-  launch_by_limbs<u64>(batch, data, [&](Rescale& kernel, u64 first, u32 count) {
-    const u64 skipped = first << batch.log_n();
-    kernel.grid.rows = divide_up(count, Rescale::kLimbs);
-    kernel.limb_count = count;
-    kernel.half = p / 2;
-    kernel.out = data.out.skip(skipped);
-    kernel.a = data.a.skip(skipped);
-    kernel.term = data.term.skip(skipped);
-    for (auto& [field, scalar] : std::span(kernel.limbs, count)) {
-      scalar = field.to_form(invert_mod(p, field.modulus()));
-    }
-  });
 }
 
 }  // namespace
@@ -107,8 +73,8 @@ void inverse(const Batch& batch, Polys out, ConstPolys in, ConstPolys factor) {
 
 template <class Word>
 void pointwise(const Batch& batch, const Formula<Word>& formula) {
-  if (sizeof(Word) << batch.log_n() >= kVectorBytes && in_vectors(formula.out) &&
-      in_vectors(formula.a) && in_vectors(formula.factor) && in_vectors(formula.term)) {
+  if (sizeof(Word) << batch.log_n() >= kVectorBytes &&
+      in_vectors(formula.out, formula.a, formula.factor, formula.term)) {
     if constexpr (std::is_same_v<Word, Uint256>) {
       if (formula.multiplier == Multiplier::kPlain && gains_by_splitting(batch))
         return launch_pointwise<Word, true, true>(batch, formula);
@@ -130,30 +96,36 @@ void automorphism(const Batch& batch, PolysOf<Word> out, PolysOf<const Word> a, 
   });
 }
 
-void rescale(const Batch& batch, Polys out, ConstPolys a, bool ntt_form) {
-  const u32 log_n = batch.log_n();
-  const auto kept = batch.primes.first(batch.primes.size() - 1);
-  const u64 p = batch.plan.domain().moduli[batch.primes.back()];
-  const ConstPolys last = a.skip(kept.size() << log_n);
-  if (!ntt_form) {
-    divide({batch.plan, batch.stream, kept, batch.count}, p,
-           {.log_n = log_n, .out = out, .a = a, .last = last});
-    return;
+void sum_products(const Batch& batch, const Terms& terms) {
+  const Words moduli = batch.plan.domain().moduli;
+  u32 bits = 0;
+  for (const u32 prime : batch.primes) bits = std::max<u32>(bits, std::bit_width(moduli[prime]));
+  const u64 room = std::min<u64>(SumOfProducts::kTerms, pow2(std::min(128 - 2 * bits, 8U)));
+  const u64 limbs = batch.primes.size();
+  for (u64 first_limb = 0; first_limb < limbs; first_limb += SumOfProducts::kLimbs) {
+    const u32 rows = std::min<u64>(SumOfProducts::kLimbs, limbs - first_limb);
+    const u64 skipped = first_limb << batch.log_n();
+    SumOfProducts kernel = {.grid = {rows, batch.count << (batch.log_n() - 1)},
+                            .log_n = batch.log_n(),
+                            .out = terms.out.skip(skipped)};
+    for (u32 row = 0; row < rows; ++row) {
+      const Field field(moduli[batch.primes[first_limb + row]]);
+      const u64 one = field.to_form(1);
+      kernel.limbs[row] = {field, terms.montgomery && !terms.b.empty() ? one : field.to_form(one)};
+    }
+    for (u64 first = 0; first < terms.a.size(); first += room) {
+      kernel.terms = std::min(room, terms.a.size() - first);
+      kernel.accumulates = terms.accumulates || first != 0;
+      std::ranges::fill(kernel.b, ConstPolys());
+      for (u32 i = 0; i < kernel.terms; ++i) {
+        kernel.a[i] = terms.a[first + i].skip(skipped);
+        if (!terms.b.empty()) kernel.b[i] = terms.b[first + i].skip(skipped);
+        for (u32 row = 0; row < rows && terms.b.empty(); ++row)
+          kernel.limbs[row].scalars[i] = terms.scalars[(first + i) * limbs + first_limb + row];
+      }
+      launch(batch.stream, kernel);
+    }
   }
-  in_chunks(batch.stream, batch.count, batch.primes.size() << log_n, [&](Chunk chunk) {
-    const Batch rest = {batch.plan, chunk.stream, kept, chunk.count};
-    const Polys remainder = chunk.workspace.take(pow2(log_n));
-    const Polys correction = chunk.workspace.take(kept.size() << log_n);
-    inverse({batch.plan, chunk.stream, batch.primes.last(1), chunk.count}, remainder,
-            last.from(chunk.first));
-    divide(rest, p, {.log_n = log_n, .out = correction, .last = remainder});
-    forward(rest, correction, correction);
-    divide(rest, p,
-           {.log_n = log_n,
-            .out = out.from(chunk.first),
-            .a = a.from(chunk.first),
-            .term = correction});
-  });
 }
 
 template void pointwise(const Batch&, const Formula<u32>&);

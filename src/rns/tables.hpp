@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
@@ -19,11 +20,16 @@ inline u64 negate_mod(u64 a, u64 q) { return (q - a % q) % q; }
 u64 product_mod(Words factors, u64 q);
 // q is an odd prime that does not divide a.
 u64 invert_mod(u64 a, u64 q);
-// The number of bits in the product.
-u32 product_bits(Words factors);
+double log2_of_product(Words factors);
 
 // `over_special` may be empty.
 std::vector<Prime> describe_primes(Words moduli, Words over_special);
+
+template <class... Word>
+bool in_vectors(const PolysOf<Word>&... x) {
+  return ((reinterpret_cast<uintptr_t>(x.data) | x.stride * sizeof(Word)) | ...) % kVectorBytes ==
+         0;
+}
 
 template <class Kernel>
 void launch(Stream& stream, const Kernel& kernel) {
@@ -56,8 +62,8 @@ class Resident {
   Resident() = default;
   // Blocking. Uploads them to each.
   Resident(const Context& context, Words words);
-  explicit Resident(std::vector<std::shared_ptr<const Buffer>> copies)
-      : copies_(std::move(copies)) {}
+  // Blocking. So many words, which `fill` enqueues on the first device; the others get a copy.
+  Resident(const Context& context, u64 words, const std::function<void(Stream&, u64*)>& fill);
 
   template <class T = u64>
   [[nodiscard]] const T* on(const Stream& stream, u64 offset = 0) const {

@@ -11,6 +11,7 @@ checker_library = static_library(
   'polymul.cpp',
   'rns.cpp',
   'bfv.cpp',
+  'key_switching.cpp',
   include_directories: private_include,
   override_options: {'optimization': '1'},
 )

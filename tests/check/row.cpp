@@ -51,6 +51,14 @@ u64 fnv1a(std::span<const u64> words) {
   return hash;
 }
 
+// Some files have special inputs, which start out as `rand`.
+u32 input_kind(const Row& row) {
+  if (row.has("float_matters")) return row.choice("input", {"max", "rand", "edge", "edge_p"});
+  if (row.has("convention") && !row.has("ps")) return row.choice("input", {"max", "rand", "edge"});
+  if (row.has("qs") && row.has("form")) return row.choice("input", {"max", "rand", "half"});
+  return row.choice("input", {"max", "rand"});
+}
+
 }  // namespace
 
 Row::Row(std::vector<std::string> columns, std::vector<std::string> cells)
@@ -116,8 +124,7 @@ void Row::expect(std::span<const u64> output, std::string_view method, u32 eleme
 
 Input::Input(const Row& row)
     : n_(u64{1} << row.log_n()),
-      all_maximal_((row.has("qs") && row.has("roots") ? row.choice("input", {"max", "rand", "half"})
-                                                      : row.choice("input", {"max", "rand"})) == 0),
+      all_maximal_(input_kind(row) == 0),
       seed_(all_maximal_ ? 0 : row.number("seed")) {}
 
 std::vector<u64> Input::draw(u64 q) {

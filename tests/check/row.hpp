@@ -38,7 +38,7 @@ class Row {
   std::vector<std::string> cells_;
 };
 
-// Draws a row's arrays of N elements, one after another. `half` is drawn as `rand` is.
+// Draws a row's arrays of N elements, one after another.
 class Input {
  public:
   explicit Input(const Row& row);

@@ -6,17 +6,6 @@
 #include "tests/fhe/party.hpp"
 
 namespace mgpu::test {
-namespace {
-
-OwnedGraph capture_own_streams(mgpu_context* context, const std::function<void()>& enqueue) {
-  OwnedGraph graph;
-  must(mgpu_graph_begin(context, nullptr, 0, graph.out()));
-  enqueue();
-  must(mgpu_graph_end(graph));
-  return graph;
-}
-
-}  // namespace
 
 TEST_CASE("A batch gives one result wherever it lies and however it is divided", "[fhe]") {
   const Backend backend = each_backend();
@@ -229,7 +218,7 @@ TEST_CASE("Mismatched levels, sizes and keys are refused, and nothing is written
                                  words.size(), MGPU_KEY_SECRET, 0);
   };
   CHECK_REFUSED("word_count is 24", create(MGPU_KEY_PUBLIC, 0));
-  CHECK_REFUSED("kind is 5", create(5, 0));
+  CHECK_REFUSED("kind is 6", create(6, 0));
   CHECK_REFUSED("must be odd", create(MGPU_KEY_GALOIS, 0));
   CHECK_REFUSED("has none", create(MGPU_KEY_SECRET, 3));
   CHECK_REFUSED("must be NULL", generate(party.secret_key));

@@ -2,6 +2,14 @@
 
 namespace mgpu::test {
 
+OwnedGraph capture_own_streams(mgpu_context* context, const std::function<void()>& enqueue) {
+  OwnedGraph graph;
+  must(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+  enqueue();
+  must(mgpu_graph_end(graph));
+  return graph;
+}
+
 HostBatch::HostBatch(model::Residues given, u32 polynomials, u32 limbs, u64 n)
     : words(std::move(given)),
       batch_{sizeof batch_, polynomials, limbs, 0, words.size() / (n * polynomials * limbs)} {}
@@ -25,7 +33,8 @@ DeviceBatch::DeviceBatch(const TestContext& context, const HostBatch& host, std:
   batch_.counts = counts_.data();
 }
 
-Party::Party(const TestContext& context, const FheShape& shape, std::uint8_t seed)
+Party::Party(const TestContext& context, const FheShape& shape, std::uint8_t seed,
+             bool switching_keys)
     : stream(context.stream(context.device_count() - 1)),
       t(shape.plain_modulus),
       top_level(shape.widths.size() - shape.special_count),
@@ -41,11 +50,54 @@ Party::Party(const TestContext& context, const FheShape& shape, std::uint8_t see
   must(mgpu_random_create(context, bytes, random.out()));
   u32 kind = MGPU_KEY_SECRET;
   for (Key* key : {&secret_key, &public_key, &relinearization_key, &galois_key}) {
+    if (kind > MGPU_KEY_PUBLIC && !switching_keys) break;
     key->words = generate(kind, random);
     must(mgpu_fhe_key_create(fhe, key->words.data(), key->words.size(), kind,
                              kind == MGPU_KEY_GALOIS ? kGaloisElement : 0, key->handle.out()));
     ++kind;
   }
+}
+
+Party::Rotations::Rotations(const Party& party, const std::vector<u32>& steps,
+                            mgpu_key_config config) {
+  for (const u32 step : steps) {
+    config.galois_element = party.element_of(step);
+    handles.push_back(keys.emplace_back(party.make_key(MGPU_KEY_GALOIS, config)));
+  }
+}
+
+Party::Key Party::make_key(u32 kind, mgpu_key_config config, const mgpu_fhe_key* old_secret) const {
+  config.struct_size = sizeof config;
+  Key key;
+  for (u64 turn = 0, size = 0; turn < 2; ++turn, key.words.resize(size)) {
+    must(mgpu_fhe_generate_switching_key(fhe, secret_key, old_secret, random, stream,
+                                         key.words.data(), &size, kind, &config));
+  }
+  must(mgpu_fhe_key_import(fhe, key.words.data(), key.words.size(), kind, &config,
+                           key.handle.out()));
+  return key;
+}
+
+u64 Party::element_of(u32 step) const {
+  return step == 0 ? 1 : 5 * element_of(step - 1) % (2 * ring.n());
+}
+
+model::Residues Party::diagonals(u64 count, u32 level, u64 seed) const {
+  std::vector<u64> primes(ring.primes().begin(), ring.primes().end());
+  primes.erase(primes.begin() + level, primes.begin() + top_level);
+  return model::draw(primes, ring.n(), count, seed);
+}
+
+OwnedMatrix Party::matrix(const model::Residues& words, const std::vector<u32>& indexes,
+                          u32 baby_modulus, u32 level) const {
+  const mgpu_fhe_matrix_config config = {.struct_size = sizeof config,
+                                         .limb_count = level,
+                                         .baby_modulus = baby_modulus,
+                                         .diagonal_count = static_cast<u32>(indexes.size()),
+                                         .diagonals = indexes.data()};
+  OwnedMatrix made;
+  must(mgpu_fhe_matrix_create(fhe, words.data(), words.size(), &config, made.out()));
+  return made;
 }
 
 model::Residues Party::generate(u32 kind, mgpu_random* generator) const {
@@ -98,9 +150,24 @@ HostBatch Party::relinearize(const HostBatch& in) const {
   return out;
 }
 
-HostBatch Party::rotate(const HostBatch& in) const {
+HostBatch Party::rotate(const HostBatch& in, const mgpu_fhe_key* key) const {
   HostBatch out = blank(in->count, 2, in->limb_count);
-  must(mgpu_fhe_rotate(fhe, galois_key, nullptr, out, in));
+  must(mgpu_fhe_rotate(fhe, key != nullptr ? key : galois_key, nullptr, out, in));
+  return out;
+}
+
+std::vector<HostBatch> Party::rotate_many(const HostBatch& in,
+                                          const std::vector<const mgpu_fhe_key*>& keys) const {
+  std::vector<HostBatch> results(keys.size(), blank(in->count, 2, in->limb_count));
+  const std::vector<const mgpu_fhe_batch*> outs(results.begin(), results.end());
+  must(mgpu_fhe_rotate_many(fhe, keys.data(), keys.size(), nullptr, outs.data(), in));
+  return results;
+}
+
+HostBatch Party::transform(const HostBatch& in, const mgpu_fhe_matrix* matrix,
+                           const std::vector<const mgpu_fhe_key*>& keys, u32 flags) const {
+  HostBatch out = blank(in->count, 2, in->limb_count - (flags != 0 ? 1 : 0));
+  must(mgpu_fhe_linear_transform(fhe, matrix, keys.data(), keys.size(), nullptr, out, in, flags));
   return out;
 }
 

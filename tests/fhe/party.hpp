@@ -6,6 +6,9 @@
 namespace mgpu::test {
 
 using OwnedFheKey = Owned<mgpu_fhe_key, mgpu_fhe_key_destroy>;
+using OwnedMatrix = Owned<mgpu_fhe_matrix, mgpu_fhe_matrix_destroy>;
+
+OwnedGraph capture_own_streams(mgpu_context* context, const std::function<void()>& enqueue);
 
 struct FheShape {
   u32 log_n;
@@ -55,8 +58,25 @@ struct Party {
     operator const mgpu_fhe_key*() const { return handle; }  // NOLINT(*-explicit-*)
   };
 
+  // Galois keys that rotate the slots by these steps.
+  struct Rotations {
+    Rotations(const Party& party, const std::vector<u32>& steps, mgpu_key_config config);
+
+    std::vector<Key> keys;
+    std::vector<const mgpu_fhe_key*> handles;
+  };
+
   // Everything follows from the seed.
-  Party(const TestContext& context, const FheShape& shape, std::uint8_t seed = 1);
+  Party(const TestContext& context, const FheShape& shape, std::uint8_t seed = 1,
+        bool switching_keys = true);
+
+  [[nodiscard]] Key make_key(u32 kind, mgpu_key_config config,
+                             const mgpu_fhe_key* old_secret = nullptr) const;
+  [[nodiscard]] u64 element_of(u32 step) const;
+  // Uniform residues.
+  [[nodiscard]] model::Residues diagonals(u64 count, u32 level, u64 seed) const;
+  [[nodiscard]] OwnedMatrix matrix(const model::Residues& words, const std::vector<u32>& indexes,
+                                   u32 baby_modulus, u32 level) const;
 
   [[nodiscard]] model::Residues generate(u32 kind, mgpu_random* generator) const;
   [[nodiscard]] HostBatch blank(u64 count, u32 polynomials, u32 limbs) const;
@@ -69,7 +89,12 @@ struct Party {
   [[nodiscard]] HostBatch multiply(const HostBatch& a, const HostBatch& b, const mgpu_fhe_key* key,
                                    u32 flags = 0) const;
   [[nodiscard]] HostBatch relinearize(const HostBatch& in) const;
-  [[nodiscard]] HostBatch rotate(const HostBatch& in) const;
+  [[nodiscard]] HostBatch rotate(const HostBatch& in, const mgpu_fhe_key* key = nullptr) const;
+  [[nodiscard]] std::vector<HostBatch> rotate_many(
+      const HostBatch& in, const std::vector<const mgpu_fhe_key*>& keys) const;
+  [[nodiscard]] HostBatch transform(const HostBatch& in, const mgpu_fhe_matrix* matrix,
+                                    const std::vector<const mgpu_fhe_key*>& keys,
+                                    u32 flags = 0) const;
 
   // Over the integers: the polynomials of a batch, and c0 + c1 * s + ... of each ciphertext.
   [[nodiscard]] std::vector<oracle::Poly> read(const HostBatch& batch) const;

@@ -77,7 +77,7 @@ model::Residues modulo(const std::vector<Poly>& polys, u64 t) {
 
 TEST_CASE("CKKS stays within its noise bounds", "[fhe]") {
   const TestContext context(each_backend(), 2);
-  const FheShape shape = GENERATE(FheShape{4, {60, 40, 40, 60}}, FheShape{1, {50, 30, 61}},
+  const FheShape shape = GENERATE(FheShape{4, {60, 40, 40, 60}}, FheShape{1, {50, 30, 62}},
                                   FheShape{4, {60, 45, 45, 45, 45, 60, 60}, 2},
                                   FheShape{3, std::vector<u32>(12, 60), 3},
                                   FheShape{3, {50, 30, 30, 30, 60, 60}, 2, 0, 3});

@@ -126,7 +126,7 @@ TEST_CASE("Key switching equals its definition over the integers", "[rns]") {
                SwitchingShape{{60, 40, 30, 50, 50, 61, 61}, 2, 2, 5},
                SwitchingShape{{60, 40, 30, 50, 50, 61, 61}, 2, 2, 3},
                SwitchingShape{{50, 50, 50, 50, 45, 45, 45}, 3, 4, 4},
-               SwitchingShape{Widths(15, 61), 1, 1, 14}, SwitchingShape{Widths(19, 61), 9, 9, 10});
+               SwitchingShape{Widths(19, 62), 1, 1, 18}, SwitchingShape{Widths(19, 62), 9, 9, 10});
   const bool ntt_form = GENERATE(false, true);
   const bool maximal = GENERATE(false, true);
   CAPTURE(shape.widths, shape.level, ntt_form, maximal);
@@ -221,8 +221,8 @@ TEST_CASE("Converters and switching keys refuse bad arguments", "[rns]") {
   };
   CHECK_REFUSED("word_count is 95", create(ring, 95, 1));
   CHECK_REFUSED("special_count is 3", create(ring, 96, 3));
-  CHECK_REFUSED("at most 61 bits", create({context, 3, {40, 40, 62}}, 96, 1));
-  CHECK_REFUSED("63 digits", create({context, 1, Widths(64, 30)}, 96, 1));
+  CHECK_REFUSED("at most 62 bits", create({context, 3, {40, 40, 63}}, 96, 1));
+  CHECK_REFUSED("at most 128", create({context, 1, Widths(129, 30)}, 96, 1));
   CHECK_REFUSED("other parameters", create({context, 3, {39, 39, 41}}, 96, 1));
   REQUIRE_OK(create(ring, 96, 1));
   options.limb_count = 3;

@@ -68,5 +68,6 @@ class CudaDevice final : public Device {
 std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& properties);
 std::shared_ptr<const FourStepKernels> make_four_step_kernels();
 std::shared_ptr<const RnsKernels> make_rns_kernels();
+std::shared_ptr<const KeySwitchKernels> make_key_switch_kernels();
 
 }  // namespace mgpu::cuda

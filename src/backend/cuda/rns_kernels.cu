@@ -13,6 +13,8 @@ template <>
 constexpr u32 kRnsThreads<rns::Convert> = 128;
 template <>
 constexpr u32 kRnsThreads<rns::KeyProduct> = 128;
+template <>
+constexpr u32 kRnsThreads<rns::BabySteps> = 128;
 
 template <class Kernel, u32... kWidth>
 __global__ void __launch_bounds__(kRnsThreads<Kernel>)

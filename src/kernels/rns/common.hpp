@@ -4,10 +4,26 @@
 // what another writes, so a GPU runs them at once and the CPU in a loop.
 #pragma once
 
+#include <array>
+
 #include "base/bits.hpp"
 #include "base/load_store.hpp"
 #include "kernels/polys.hpp"
 #include "math/montgomery.hpp"
+
+namespace mgpu {
+
+// The two polynomials of each ciphertext.
+using Pairs = std::array<Polys, 2>;
+using ConstPairs = std::array<ConstPolys, 2>;
+
+// The second is so many words after the first, or else half an item.
+template <class Word>
+std::array<PolysOf<Word>, 2> pairs_of(PolysOf<Word> items, u64 words = 0) {
+  return {items, items.skip(words != 0 ? words : items.stride / 2)};
+}
+
+}  // namespace mgpu
 
 namespace mgpu::rns {
 
@@ -32,6 +48,22 @@ MGPU_HD constexpr u32 log_shares(u32 log_n, u32 log_each) {
 
 using Field = Montgomery<u64>;
 using Pair = Vector<u64>;
+
+MGPU_HD Pair add(const Field& field, const Pair& x, const Pair& y) {
+  return {{field.add(x.words[0], y.words[0]), field.add(x.words[1], y.words[1])}};
+}
+
+// The scalar is in Montgomery form.
+MGPU_HD Pair multiply(const Field& field, const Pair& x, u64 scalar) {
+  return {{field.multiply(x.words[0], scalar), field.multiply(x.words[1], scalar)}};
+}
+
+// In NTT form, the index from which a(X^g) takes its evaluation `index`. An aligned run of indexes
+// comes from an aligned run.
+MGPU_HD u32 galois_source(u32 index, u32 g, u32 log_n) {
+  // ((2r + 1) * g - 1) / 2, for the reversed index r.
+  return reverse_bits((reverse_bits(index, log_n) * g + g / 2) & low(pow2(log_n) - 1), log_n);
+}
 
 // An entry of a table of primes. Factors are in Montgomery form.
 struct alignas(kVectorBytes) Prime {

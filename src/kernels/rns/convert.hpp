@@ -24,7 +24,14 @@ struct alignas(kVectorBytes) Source {
   Field field;
   u64 scale;
   u64 offset;
-  u64 weight;  // 32 bits
+  u32 weight;
+  u32 shift;
+
+  [[nodiscard]] MGPU_HD u64 scaled(u64 x) const {
+    ProductSum sum(offset);
+    sum.add(x, scale);
+    return reduce(field, sum);
+  }
 };
 
 // One for each group and target. It is followed by the group's part of the target's row of the
@@ -34,27 +41,37 @@ struct alignas(kVectorBytes) Target {
   Field field;
   u64 per_own;
   u64 per_overflow;
-  u64 unused;
+  u64 limb;  // of the output
 };
 
-// v = (bias + sum of low(y_i >> in_shift) * weight_i) >> out_shift, modulo 2^32.
+// v comes from the estimate bias + sum of high(y_i << shift_i) * weight_i.
 struct Overflow {
-  bool used;
-  u32 in_shift;
-  u32 out_shift;
+  enum Kind : u32 {
+    kNone,
+    kModular,   // the estimate modulo 2^32
+    kFraction,  // its whole part: it is bias + sum of y_i / q_i, with kPoint bits after the point
+    kBinary64,  // the same, but as if that sum were taken in doubles, in order
+  };
+  static constexpr u32 kPoint = 56;
+  // For each source: a bound on what the estimate and the doubles can differ by.
+  static constexpr u64 kError = pow2(33);
+
+  Kind kind;
   u64 bias;
+
+  [[nodiscard]] MGPU_HD bool used() const { return kind != kNone; }
 };
 
 // The last group is padded with zeros. The primes of a group, with 2^32 for v, add up to at most R,
 // so that a sum is below its target * R. If a group has a pair, any y + m fits a word.
 struct alignas(kVectorBytes) Conversion {
-  u32 first_source;  // limbs of the input and the output
-  u32 first_target;
+  u32 first_source;  // a limb of the input
   u32 source_count;
   u32 target_count;
   u32 groups;
   u32 sources;  // offsets in the table, in words
   u32 targets;
+  u32 bytes;  // for tensor cores
   u32 unused;
 };
 
@@ -96,7 +113,7 @@ struct Convert {
                          2 * at.index + 1 == length ? 0 : (length + 1) / 2};
     const u32 count = kWidth != 0 ? kWidth : width;
     const Conversion part = load_constant(conversions + row);
-    const auto* sources = reinterpret_cast<const Source*>(table + part.sources);
+    const Source* sources = sources_of(part);
     const auto* entries = reinterpret_cast<const Pair*>(table + part.targets);
     u64 estimates[2] = {overflow.bias, overflow.bias};
 
@@ -110,25 +127,48 @@ struct Convert {
       u128 crossed[2];
       prepare(y, crossed, estimates, sources, count);
 
-      const bool corrects = overflow.used && group + 1 == part.groups;
+      const bool corrects = overflow.used() && group + 1 == part.groups;
+      u32 v[2] = {};
+      for (int k = 0; k < 2 && corrects; ++k)
+        v[k] = overflow_of(estimates[k], part, place.polynomial, place.first + k * place.apart);
       const bool adds = group != 0 || own || term;
-      u64 limb_start = part.first_target * length;
-      u64* to = out.at(place.polynomial) + place.first + limb_start;
       for (u32 j = 0; j < part.target_count; ++j) {
         const Target target = load_constant(reinterpret_cast<const Target*>(entries));
+        const u64 limb_start = low(target.limb) * length;
         u128 starts[2] = {target.start - crossed[0], target.start - crossed[1]};
-        for (int k = 0; k < 2 && corrects; ++k) {
-          starts[k] += u128{low(estimates[k] >> overflow.out_shift)} * target.per_overflow;
-        }
+        for (int k = 0; k < 2 && corrects; ++k) starts[k] += u128{v[k]} * target.per_overflow;
         Pair result = inner_products(target.field, starts, y, entries + kTargetPairs, count);
         if (adds) add_others(result, target, place, limb_start, group);
+        u64* to = out.at(place.polynomial) + place.first + limb_start;
         to[0] = result.words[0];
         to[place.apart] = result.words[1];
         entries += kTargetPairs + (count + 1) / 2;
-        limb_start += length;
-        to += length;
       }
     }
+  }
+
+  [[nodiscard]] MGPU_HD const Source* sources_of(const Conversion& part) const {
+    return reinterpret_cast<const Source*>(table + part.sources);
+  }
+
+  // v of coefficient `index`. Doubles matter only where the estimate is nearly a whole number.
+  [[nodiscard]] MGPU_HD u32 overflow_of(u64 estimate, const Conversion& part, u64 polynomial,
+                                        u64 index) const {
+    if (overflow.kind == Overflow::kModular) return low(estimate);
+    const u64 margin = part.source_count * Overflow::kError;
+    const bool clear = (estimate + margin) % pow2(Overflow::kPoint) >= 2 * margin;
+    if (overflow.kind == Overflow::kFraction || clear) [[likely]] {
+      return low(estimate >> Overflow::kPoint);
+    }
+    double sum = 0;
+    MGPU_NO_UNROLL
+    for (u32 i = 0; i < part.source_count; ++i) {
+      const Source source = load_constant(sources_of(part) + i);
+      const u64 y = source.scaled(in.at(polynomial)[(part.first_source + i) * length + index]);
+      if (source.weight != 0)
+        sum += static_cast<double>(y) / static_cast<double>(source.field.modulus());
+    }
+    return static_cast<u32>(sum);
   }
 
   // Turns x into y, sums y0 * y1 over its pairs, and adds to the estimates of v.
@@ -140,20 +180,19 @@ struct Convert {
       const Source source = load_constant(sources + i);
       MGPU_UNROLL
       for (int k = 0; k < 2; ++k) {
-        ProductSum scaled(source.offset);
-        scaled.add(y[i].words[k], source.scale);
-        y[i].words[k] = reduce(source.field, scaled);
+        y[i].words[k] = source.scaled(y[i].words[k]);
         if (i % 2 == 1) pairs[k].add(y[i - 1].words[k], y[i].words[k]);
       }
     }
     crossed[0] = pairs[0].total();
     crossed[1] = pairs[1].total();
-    if (!overflow.used) return;
+    if (!overflow.used()) return;
     MGPU_UNROLL
     for (u32 i = 0; i < count; ++i) {
-      const u32 weight = low(load_constant(&sources[i].weight));
-      estimates[0] += multiply_wide(low(y[i].words[0] >> overflow.in_shift), weight);
-      estimates[1] += multiply_wide(low(y[i].words[1] >> overflow.in_shift), weight);
+      const Source source = load_constant(sources + i);
+      each<2>([&](int k) {
+        estimates[k] += multiply_wide(high(y[i].words[k] << source.shift), source.weight);
+      });
     }
   }
 
@@ -180,15 +219,9 @@ struct Convert {
     const Field& field = target.field;
     const ConstPolys addend = group == 0 ? term : ConstPolys{out.data, out.stride};
     Pair others = addend ? place.read(addend, limb_start) : Pair{};
-    if (own && group == 0) {
-      const Pair x = place.read(own, limb_start);
-      MGPU_UNROLL
-      for (int k = 0; k < 2; ++k) {
-        others.words[k] = field.add(others.words[k], field.multiply(x.words[k], target.per_own));
-      }
-    }
-    result = {
-        {field.add(result.words[0], others.words[0]), field.add(result.words[1], others.words[1])}};
+    if (own && group == 0)
+      others = add(field, others, multiply(field, place.read(own, limb_start), target.per_own));
+    result = add(field, result, others);
   }
 };
 

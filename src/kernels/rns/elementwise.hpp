@@ -19,6 +19,8 @@ struct LimbConstants {
 
 enum class Multiplier : u32 { kNone, kScalar, kPlain, kMontgomery };
 enum class Combination : u32 { kNone, kAdd, kSubtract, kNegate };
+// Where a limb's scalar, as it is, stands for the term. The term is 0 elsewhere.
+enum class Constant : u32 { kNowhere, kFirst, kEverywhere };
 
 // out = a * factor, combined with `term`. With kVectors, every limb is aligned to a vector. With
 // kSplit, the product is a PlainProduct, whose registers would slow the other formulas.
@@ -36,6 +38,7 @@ struct Pointwise {
   u32 log_n;
   Multiplier multiplier;
   Combination combination;
+  Constant constant;
   PolysOf<Word> out;
   PolysOf<const Word> a;
   PolysOf<const Word> factor;
@@ -65,6 +68,10 @@ struct Pointwise {
     for (int k = 0; k < kPieces; ++k) {
       MGPU_UNROLL
       for (int i = 0; i < kWords; ++i) {
+        const bool is_first = at.index == 0 && k * step == 0 && i == 0;
+        if (!kSplit &&
+            (constant == Constant::kEverywhere || (constant == Constant::kFirst && is_first)))
+          z[k].words[i] = limbs[row].scalar;
         x[k].words[i] = apply(row, x[k].words[i], y[k].words[i], z[k].words[i]);
       }
       store<kAlignment>(out.at(at.polynomial) + first + k * step, x[k]);
@@ -84,48 +91,6 @@ struct Pointwise {
     if (combination == Combination::kAdd) return limb.field.add(x, z);
     return combination == Combination::kNegate ? limb.field.subtract(z, x)
                                                : limb.field.subtract(x, z);
-  }
-};
-
-// out = (a - r) / p + term, where r is `last` centred modulo p, and each limb's scalar is 1/p. Any
-// input may be absent. A row has kLimbs limbs, which share one load of `last`.
-struct Rescale {
-  static constexpr u32 kLimbs = 8;
-
-  Grid grid;
-  u32 log_n;
-  u32 limb_count;
-  u64 half;  // (p - 1) / 2
-  Polys out;
-  ConstPolys a;
-  ConstPolys last;
-  ConstPolys term;
-  LimbConstants<u64> limbs[LimbConstants<u64>::kPerLaunch];
-
-  [[nodiscard]] u64 threads() const { return pow2(log_n); }
-
-  MGPU_HD void run(u32 row, u64 thread) const {
-    const Position at(thread, log_n);
-    const u64 r = last ? last.at(at.polynomial)[at.index] : 0;
-    u64 x[kLimbs] = {};
-    u64 z[kLimbs] = {};
-    MGPU_UNROLL
-    for (u32 k = 0; k < kLimbs; ++k) {
-      const u64 limb = u64{row} * kLimbs + k;
-      if (a && limb < limb_count) x[k] = a.at(at.polynomial)[(limb << log_n) + at.index];
-      if (term && limb < limb_count) z[k] = term.at(at.polynomial)[(limb << log_n) + at.index];
-    }
-    MGPU_UNROLL
-    for (u32 k = 0; k < kLimbs; ++k) {
-      const u64 limb = u64{row} * kLimbs + k;
-      if (limb >= limb_count) break;
-      const auto& [field, inverse] = limbs[limb];
-      // x - r as a sign and a magnitude, with r not yet centred. Centring adds p / p.
-      const u64 quotient = field.multiply(x[k] < r ? r - x[k] : x[k] - r, inverse);
-      const u64 rest = r > half ? field.add(z[k], 1) : z[k];
-      out.at(at.polynomial)[(limb << log_n) + at.index] =
-          x[k] < r ? field.subtract(rest, quotient) : field.add(rest, quotient);
-    }
   }
 };
 

@@ -4,10 +4,11 @@
 #include <variant>
 
 #include "kernels/rns/automorphism.hpp"
+#include "kernels/rns/baby_steps.hpp"
 #include "kernels/rns/convert.hpp"
 #include "kernels/rns/elementwise.hpp"
+#include "kernels/rns/lift.hpp"
 #include "kernels/rns/plaintext.hpp"
-#include "kernels/rns/products.hpp"
 #include "kernels/rns/sample.hpp"
 
 namespace mgpu {
@@ -23,8 +24,8 @@ using AnyKernel =
     PointerToOneOf<Pointwise<u32, false>, Pointwise<u32, true>, Pointwise<u64, false>,
                    Pointwise<u64, true>, Pointwise<Uint256, false>, Pointwise<Uint256, true>,
                    Pointwise<Uint256, true, true>, Automorphism<u32>, Automorphism<u64>,
-                   Automorphism<Uint256>, Rescale, Convert, Tensor, KeyProduct, SampleSmall,
-                   SampleUniform, Spread, AddPlaintext, RoundToPlaintext>;
+                   Automorphism<Uint256>, SubtractLift, Convert, Tensor, SumOfProducts, KeyProduct,
+                   BabySteps, SampleSmall, SampleUniform, Spread, AddPlaintext, RoundToPlaintext>;
 
 }  // namespace rns
 

@@ -1,24 +1,21 @@
-// Products of ciphertexts and keys in NTT form. A row is a limb, and a thread takes a vector of two
-// evaluations. A row goes through the whole batch, so its part of the key stays in the cache.
+// Products of polynomials in NTT form. A row is a limb, and a thread takes a vector of two
+// evaluations.
 #pragma once
 
 #include "kernels/rns/common.hpp"
 
 namespace mgpu::rns {
 
-inline constexpr u32 kMaxSwitchingBits = 61;
-inline constexpr u32 kMaxDigits = 62;
-static_assert(kMaxDigits + 2 <= 1U << (128 - 2 * kMaxSwitchingBits), "a KeyProduct's sums fit");
-
 // Two ciphertexts of two polynomials, at one vector.
 class Factors {
  public:
-  MGPU_HD Factors(const u64* a, const u64* b, u64 polynomial_words)
-      : a_{load<Pair>(a), load<Pair>(a + polynomial_words)},
-        b_{load<Pair>(b), load<Pair>(b + polynomial_words)} {}
+  MGPU_HD Factors(const ConstPairs& a, const ConstPairs& b, u64 item, u64 offset)
+      : a_{load<Pair>(a[0].at(item) + offset), load<Pair>(a[1].at(item) + offset)},
+        b_{load<Pair>(b[0].at(item) + offset), load<Pair>(b[1].at(item) + offset)} {}
 
   // Adds R times the product's first two polynomials to the sums, and returns its third.
-  MGPU_HD Pair multiply(const Field& field, ProductSum (&sums)[2][2]) const {
+  template <class Sum>
+  MGPU_HD Pair multiply(const Field& field, Sum (&sums)[2][2]) const {
     Pair third;
     MGPU_UNROLL
     for (int k = 0; k < 2; ++k) {
@@ -37,135 +34,77 @@ class Factors {
   Pair b_[2];
 };
 
-// (a0, a1) times (b0, b1), as three polynomials. The output may lie on the inputs.
+// (a0, a1) times (b0, b1), as three polynomials, plus those terms that are there. The output may
+// lie on the inputs.
 struct Tensor {
   Grid grid;
   u32 log_n;
   const Prime* primes;
-  Polys out;
-  ConstPolys a;
-  ConstPolys b;
+  Polys out;      // the first of each three
+  u64 out_words;  // from one to the next
+  ConstPairs a;
+  ConstPairs b;
+  ConstPolys terms[3];
 
   MGPU_HD void run(u32 row, u64 thread) const {
     const Position at(thread, log_n - 1);
     const u64 offset = (u64{row} << log_n) + 2 * at.index;
-    const u64 words = u64{grid.rows} << log_n;
-    const Factors factors(a.at(at.polynomial) + offset, b.at(at.polynomial) + offset, words);
+    const Factors factors(a, b, at.polynomial, offset);
     const Field field = load_constant(primes + row).field;
     ProductSum sums[2][2];
+    Pair others[3];
+    each<3>([&](int c) {
+      others[c] = terms[c] ? load<Pair>(terms[c].at(at.polynomial) + offset) : Pair{};
+    });
     u64* to = out.at(at.polynomial) + offset;
-    store(to + 2 * words, factors.multiply(field, sums));
-    MGPU_UNROLL
-    for (int c = 0; c < 2; ++c) {
-      store(to + c * words, Pair{{reduce(field, sums[c][0]), reduce(field, sums[c][1])}});
-    }
+    store(to + 2 * out_words, add(field, factors.multiply(field, sums), others[2]));
+    each<2>([&](int c) {
+      const Pair x = {{reduce(field, sums[c][0]), reduce(field, sums[c][1])}};
+      store(to + c * out_words, add(field, x, others[c]));
+    });
   }
 };
 
-// out_c = (sum of digit_j * key_jc + product_c + term_c + correction_c) * scale, for c = 0 and 1.
-//
-// The key is in Montgomery form. Under its own primes a digit is `own`, or else the third
-// polynomial of a * b. Under the others it is in `raised`, whose digits follow each other without
-// their own limbs. The product and the terms have no special limbs.
-struct KeyProduct {
+// out (+)= the sum of a_i * b_i, or of a_i * scalar_i where b_i is absent. The sum fits 128 bits.
+struct SumOfProducts {
+  static constexpr u32 kTerms = 8;
+  static constexpr u32 kLimbs = 38;  // as many as 4 KiB of arguments have room for
+
+  struct Limb {
+    Field field;
+    u64 unit;  // R^2, or R if the products have one R too many
+    u64 scalars[kTerms];
+  };
+
   Grid grid;
   u32 log_n;
-  u32 first_limb;  // that of row 0, and the first of `out` and `correction`
-  u32 limb_count;  // ordinary and special
-  LimbMap map;
-  u32 digits;
-  u32 digit_size;
-  u32 digit_limbs;  // how many limbs belong to some digit
-  bool deep;        // a sum may pass q * R
-  const Prime* primes;
-  const u64* key;
-  u64 key_polynomial_words;
-  const u64* scales;  // for each limb, in Montgomery form; null for 1
-  ConstPolys own;
-  ConstPolys raised;
-  ConstPolys a;
-  ConstPolys b;
-  ConstPolys terms[2];
-  ConstPolys corrections[2];
-  Polys out[2];
-
-  struct Operands {
-    Pair digit;
-    Pair key[2];
-  };
+  u32 terms;
+  bool accumulates;
+  Polys out;
+  ConstPolys a[kTerms];
+  ConstPolys b[kTerms];
+  Limb limbs[kLimbs];
 
   MGPU_HD void run(u32 row, u64 thread) const {
     const Position at(thread, log_n - 1);
-    const u32 limb = first_limb + row;
-    const u64 offset = (u64{limb} << log_n) + 2 * at.index;
-    const u64 out_offset = (u64{row} << log_n) + 2 * at.index;
-    const bool ordinary = limb < map.ordinary;
-
-    Operands next = fetch(0, limb, at);
-    Pair extra[2] = {};
-    MGPU_UNROLL
-    for (int c = 0; c < 2; ++c) {
-      if (corrections[c]) extra[c] = load<Pair>(corrections[c].at(at.polynomial) + out_offset);
-    }
-    const Prime prime = load_constant(primes + map.prime(limb));
-    const Field& field = prime.field;
-    ProductSum sums[2][2];
-    Pair own_digit{};
-    if (a && ordinary) {
-      own_digit = Factors(a.at(at.polynomial) + offset, b.at(at.polynomial) + offset,
-                          u64{map.ordinary} << log_n)
-                      .multiply(field, sums);
-    } else if (limb < digit_limbs) {
-      own_digit = load<Pair>(own.at(at.polynomial) + offset);
-      MGPU_UNROLL
-      for (int c = 0; c < 2; ++c) {
-        if (!ordinary || !terms[c]) continue;
-        const Pair term = load<Pair>(terms[c].at(at.polynomial) + offset);
-        MGPU_UNROLL
-        for (int k = 0; k < 2; ++k) extra[c].words[k] = field.add(extra[c].words[k], term.words[k]);
-      }
-    }
-
-    for (u32 j = 0; j < digits; ++j) {
-      const Operands now = next;
-      if (j + 1 < digits) next = fetch(j + 1, limb, at);
-      const Pair digit = owns(j, limb) ? own_digit : now.digit;
-      MGPU_UNROLL
-      for (int c = 0; c < 2; ++c) {
-        sums[c][0].add(digit.words[0], now.key[c].words[0]);
-        sums[c][1].add(digit.words[1], now.key[c].words[1]);
-      }
-    }
-
-    MGPU_UNROLL
-    for (int c = 0; c < 2; ++c) {
-      Pair result;
-      MGPU_UNROLL
-      for (int k = 0; k < 2; ++k) {
-        u64 x = reduce(field, sums[c][k]);
-        if (deep) x = field.multiply(x, prime.one);
-        x = field.add(x, extra[c].words[k]);
-        result.words[k] = scales != nullptr ? field.multiply(x, scales[limb]) : x;
-      }
-      store(out[c].at(at.polynomial) + out_offset, result);
-    }
-  }
-
-  [[nodiscard]] MGPU_HD bool owns(u32 digit, u32 limb) const {
-    return limb - digit * digit_size < digit_size && limb < digit_limbs;
-  }
-
-  [[nodiscard]] MGPU_HD Operands fetch(u32 digit, u32 limb, const Position& at) const {
-    const u64* from =
-        key + 2 * digit * key_polynomial_words + (u64{map.prime(limb)} << log_n) + 2 * at.index;
-    Operands operands = {{}, {load<Pair>(from), load<Pair>(from + key_polynomial_words)}};
-    if (!owns(digit, limb)) {
-      const u32 begin = digit * digit_size;
-      const u32 left_out = limb < begin ? 0 : smaller(digit_size, digit_limbs - begin);
-      const u64 index = digit * (limb_count - digit_size) + limb - left_out;
-      operands.digit = load<Pair>(raised.at(at.polynomial) + (index << log_n) + 2 * at.index);
-    }
-    return operands;
+    const u64 offset = (u64{row} << log_n) + 2 * at.index;
+    const Limb& limb = limbs[row];
+    u64* to = out.at(at.polynomial) + offset;
+    const Pair before = accumulates ? load<Pair>(to) : Pair{};
+    Pair x[kTerms];
+    each<kTerms>(
+        [&](u32 i) { x[i] = i < terms ? load<Pair>(a[i].at(at.polynomial) + offset) : Pair{}; });
+    Pair y[kTerms];
+    each<kTerms>([&](u32 i) {
+      y[i] = b[i] ? load<Pair>(b[i].at(at.polynomial) + offset)
+                  : Pair{{limb.scalars[i], limb.scalars[i]}};
+    });
+    ProductSum sums[2];
+    each<kTerms>([&](u32 i) {
+      if (i < terms) each<2>([&](int k) { sums[k].add(x[i].words[k], y[i].words[k]); });
+    });
+    const Pair total = {{reduce(limb.field, sums[0]), reduce(limb.field, sums[1])}};
+    store(to, add(limb.field, before, multiply(limb.field, total, limb.unit)));
   }
 };
 

@@ -54,6 +54,7 @@ struct SampleUniform {
 
   Grid grid;
   u32 log_n;
+  LimbMap map;
   const Prime* primes;
   const ChaChaKey* key;
   u64 first_serial;
@@ -65,7 +66,7 @@ struct SampleUniform {
     const Position at(thread, log_threads());
     const ChaChaBlock block(*key, (row << log_threads()) + low(at.index),
                             static_cast<u32>(Purpose::kUniform), first_serial + at.polynomial);
-    const Prime prime = load_constant(primes + row);
+    const Prime prime = load_constant(primes + map.prime(row));
     u64* to = out.at(at.polynomial) + (u64{row} << log_n) + at.index * kEach;
     MGPU_UNROLL
     for (u32 i = 0; i < kEach; ++i) {

@@ -1,28 +1,27 @@
-// The inner product of a polynomial's digits with a key. It is not stored whole: ModDown asks for
-// some of its limbs at a time.
+// The inner product of a polynomial's digits with a key. It need not be stored whole: ModDown asks
+// for some of its limbs at a time.
 #pragma once
 
-#include "rns/keyswitch/basis.hpp"
+#include "rns/keyswitch/key.hpp"
+#include "rns/keyswitch/mod_up.hpp"
 
 namespace mgpu::rns {
 
-// Blocking. Puts a key of that many pairs on every device: in Montgomery form, and under the
-// ordinary primes already divided by P.
-Resident load_key(const Basis& basis, const u64* key, u32 pairs);
-
 class InnerProduct {
  public:
-  // The caller puts the digits in `kernel`.
-  InnerProduct(const Basis& basis, const Chunk& chunk, const Resident& key, u32 level);
+  // The caller may add to `kernel`. It starts without the key's automorphism.
+  InnerProduct(const Chunk& chunk, const SwitchingKey& key, u32 level, const Raised& raised);
 
-  // Writes these limbs of both sums, as pairs.
-  void run(u32 first_limb, u32 limbs, Polys out) const;
+  // Writes these limbs of both sums. Under the ordinary primes they are divided by P.
+  void run(u32 first_limb, u32 limbs, const Pairs& out) const;
+  // All of both sums, undivided, as mgpu_rns_inner_product gives them.
+  void store(const Pairs& out, ConstPolys term, bool accumulates);
 
   KeyProduct kernel;
+  bool split;  // its corrections are short
 
  private:
-  const Basis& basis_;
-  const Resident& key_;
+  const SwitchingKey& key_;
   Stream& stream_;
   u64 count_;
 };

@@ -2,40 +2,46 @@
 
 namespace mgpu::rns {
 
-ConstPolys KeySwitcher::raise_evaluations(Chunk& chunk, u32 level, ConstPolys in,
-                                          ConstPolys factor) const {
-  const Polys raised = chunk.workspace.take(mod_up_.raised_words(level));
-  const Polys coefficients = Workspace(chunk.workspace).take(words(level));
-  inverse({plan(), chunk.stream, ordinary(level), chunk.count}, coefficients, in, factor);
-  mod_up_.run(chunk, level, raised, coefficients);
-  return raised;
+u64 switch_words(const SwitchingKey& key, u32 level) {
+  const KeySwitcher& switcher = key.switcher();
+  return switcher.mod_up().raised_words(level) + switcher.mod_down().workspace_words(level) +
+         switcher.words(key.galois_element() != 1 ? 2 * level : 0);
 }
 
-void KeySwitcher::switch_key(Chunk chunk, const Resident& key, const Lowering& job,
-                             ConstPolys in) const {
-  InnerProduct sums(*this, chunk, key, job.level);
-  if (job.ntt_form) {
-    sums.kernel.own = in;
-    sums.kernel.raised = raise_evaluations(chunk, job.level, in, {});
-  } else {
-    const Polys raised = chunk.workspace.take(mod_up_.raised_words(job.level));
-    const Polys own = chunk.workspace.take(words(job.level));
-    forward({plan(), chunk.stream, ordinary(job.level), chunk.count}, own, in);
-    mod_up_.run(chunk, job.level, raised, in);
-    sums.kernel.own = own;
-    sums.kernel.raised = raised;
+void switch_raised(Chunk chunk, const SwitchingKey& key, const Lowering& job,
+                   const Raised& raised) {
+  const KeySwitcher& switcher = key.switcher();
+  const InnerProduct sums(chunk, key, job.level, raised);
+  // The last kernel can permute evaluations as it stores them, unless it reads the same memory.
+  if (key.galois_element() == 1 || (job.ntt_form && job.out[0].data != job.terms[0].data))
+    return switcher.mod_down().run(chunk, sums, job, key.inverse_element());
+
+  Lowering first = job;
+  first.out = pairs_of(chunk.workspace.take(switcher.words(2 * job.level)));
+  switcher.mod_down().run(chunk, sums, first);
+  for (int c = 0; c < 2; ++c) {
+    automorphism<u64>({switcher.plan(), chunk.stream, switcher.ordinary(job.level), chunk.count},
+                      job.out[c], first.out[c], key.galois_element(), job.ntt_form);
   }
-  mod_down_.run(chunk, sums, job);
 }
 
-void KeySwitcher::multiply(Chunk chunk, const Resident& key, const Lowering& job, ConstPolys a,
-                           ConstPolys b) const {
-  const u64 size = words(job.level);
-  InnerProduct sums(*this, chunk, key, job.level);
+void switch_key(Chunk chunk, const SwitchingKey& key, const Lowering& job, ConstPolys in) {
+  const Raised raised =
+      key.switcher().mod_up().run(chunk, {.level = job.level,
+                                          .ntt_form = job.ntt_form,
+                                          .in = in,
+                                          .galois_element = key.galois_element()});
+  switch_raised(chunk, key, job, raised);
+}
+
+void multiply_and_switch(Chunk chunk, const SwitchingKey& key, const Lowering& job,
+                         const ConstPairs& a, const ConstPairs& b) {
+  const Raised raised = key.switcher().mod_up().run(chunk, {job.level, true, a[1], b[1]});
+  InnerProduct sums(chunk, key, job.level, raised);
+  sums.kernel.own = {};
   sums.kernel.a = a;
   sums.kernel.b = b;
-  sums.kernel.raised = raise_evaluations(chunk, job.level, a.skip(size), b.skip(size));
-  mod_down_.run(chunk, sums, job);
+  key.switcher().mod_down().run(chunk, sums, job);
 }
 
 }  // namespace mgpu::rns

@@ -3,35 +3,34 @@
 #pragma once
 
 #include "rns/keyswitch/mod_down.hpp"
-#include "rns/keyswitch/mod_up.hpp"
 
 namespace mgpu::rns {
 
-// Immutable.
+// The tables for all keys of one gadget. Immutable.
 class KeySwitcher : public Basis, Immovable {
  public:
   // Blocking.
-  KeySwitcher(const NttPlan& plan, u32 special_count, u32 digit_size)
-      : Basis(plan, special_count, digit_size), mod_up_(*this), mod_down_(*this) {}
+  KeySwitcher(const NttPlan& plan, const Gadget& gadget)
+      : Basis(plan, gadget), mod_up_(*this), mod_down_(*this) {}
 
+  [[nodiscard]] const ModUp& mod_up() const { return mod_up_; }
   [[nodiscard]] const ModDown& mod_down() const { return mod_down_; }
 
-  [[nodiscard]] u64 switch_words(u32 level, bool ntt_form) const {
-    return mod_up_.raised_words(level) + words(ntt_form ? 0 : level) +
-           mod_down_.workspace_words(level);
-  }
-  void switch_key(Chunk chunk, const Resident& key, const Lowering& job, ConstPolys in) const;
-
-  // In NTT form: the product of two pairs, relinearized without being stored.
-  void multiply(Chunk chunk, const Resident& key, const Lowering& job, ConstPolys a,
-                ConstPolys b) const;
-
  private:
-  // The digits of in * factor, which are in NTT form. The factor may be absent.
-  ConstPolys raise_evaluations(Chunk& chunk, u32 level, ConstPolys in, ConstPolys factor) const;
-
   ModUp mod_up_;
   ModDown mod_down_;
 };
+
+// The workspace that each item needs, for any of the functions below.
+u64 switch_words(const SwitchingKey& key, u32 level);
+
+// The rest of a switch after ModUp, with the key's automorphism.
+void switch_raised(Chunk chunk, const SwitchingKey& key, const Lowering& job, const Raised& raised);
+
+void switch_key(Chunk chunk, const SwitchingKey& key, const Lowering& job, ConstPolys in);
+
+// In NTT form: the product of two pairs, relinearized without being stored.
+void multiply_and_switch(Chunk chunk, const SwitchingKey& key, const Lowering& job,
+                         const ConstPairs& a, const ConstPairs& b);
 
 }  // namespace mgpu::rns

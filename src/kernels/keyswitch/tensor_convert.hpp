@@ -1,0 +1,144 @@
+// The base conversion of rns/convert.hpp on tensor cores, for up to 16 sources.
+//
+// An output is linear in the bytes of the y_i. So those bytes are a row of one matrix, and the
+// other holds the bytes of matrix_ji * 2^(8k) modulo target j. In a warp, lane 4g + t reads
+// coefficients 2g and 2g + 1 of each tile of 16, from sources t, t + 4, ...; it gets all eight sums
+// for those coefficients, of targets t, t + 4, ... They add up to less than 2^15 times the target,
+// so a Montgomery reduction by 2^32 is enough.
+#pragma once
+
+#include "kernels/rns/convert.hpp"
+#include "math/tensor_core.hpp"
+
+namespace mgpu::rns {
+
+struct alignas(kVectorBytes) ByteTarget {
+  Field field;
+  u64 per_own;       // in Montgomery form
+  u64 constant;      // plain
+  u64 per_overflow;  // times 2^32, as the matrix is
+  u32 inverse;       // of the prime, modulo 2^32
+  u32 limb;
+  u64 unused;
+};
+
+// The matrix for four targets and four sources. Target t has columns 2t and 2t + 1 of four
+// products, and those of product u hold bytes 2u and 2u + 1 of its entries.
+struct ByteBlock {
+  static constexpr u32 kSide = 4;
+
+  // [u / 2][lane].words[u % 2] is the lane's part of product u.
+  Pair lanes[2][32];
+};
+
+// A Conversion's `bytes` are its ByteTargets, padded to a multiple of four, and then ByteBlocks as
+// [targets][sources]. If v is wanted, blocks whose every target is the sum of y_i / q_i come first.
+template <u32 kBlocks>
+struct TensorConvert : Convert {
+  static constexpr u32 kTiles = kBlocks <= 2 ? 4 : 2;    // of a warp
+  static constexpr u32 kLogEach = kBlocks <= 2 ? 1 : 0;  // coefficients for each thread
+
+  using Rows = u32[kTiles][kBlocks][4];
+
+  // An integer as 16-bit places, each of which holds more than that.
+  struct Places {
+    u32 at[4];
+
+    [[nodiscard]] MGPU_HD u64 low_half() const { return at[0] + (u64{at[1]} << 16); }
+    [[nodiscard]] MGPU_HD u64 high_half() const { return at[2] + (u64{at[3]} << 16); }
+  };
+
+  MGPU_HD void run(u32 row, u64 thread) const {
+    const Position at(thread, log_threads);
+    const u32 lane = low(at.index) % 32;
+    const u64 first = ((at.index - lane) << kLogEach) + lane / 4 * 2;
+    const Conversion part = load_constant(conversions + row);
+    Rows rows;
+    read_rows(rows, part, in.at(at.polynomial) + first, lane % 4);
+
+    const auto* targets = reinterpret_cast<const ByteTarget*>(table + part.bytes);
+    const u32 padded = (part.target_count + 3) / 4 * 4;
+    const auto* blocks = reinterpret_cast<const ByteBlock*>(targets + padded);
+    u32 v[kTiles][2] = {};
+    if (overflow.used()) {
+      multiply_tiles(rows, blocks, lane, [&](u32 tile, const Places(&sums)[2]) {
+        each<2>([&](int k) {
+          const u64 estimate = overflow.bias + sums[k].low_half() + (sums[k].high_half() << 32);
+          v[tile][k] = overflow_of(estimate, part, at.polynomial, first + 16 * tile + k);
+        });
+      });
+    }
+
+    for (u32 j = lane % 4; j < padded; j += 4) {
+      const ByteTarget target = load_constant(targets + j);
+      const u64 start = target.limb * length + first;
+      multiply_tiles(rows, blocks, lane, [&](u32 tile, const Places(&sums)[2]) {
+        Pair x = {{reduce(target, sums[0], v[tile][0]), reduce(target, sums[1], v[tile][1])}};
+        if (j >= part.target_count) return;
+        const u64 offset = start + 16 * tile;
+        const Field& field = target.field;
+        if (term) x = add(field, x, load<Pair>(term.at(at.polynomial) + offset));
+        if (own) {
+          x = add(field, x,
+                  multiply(field, load<Pair>(own.at(at.polynomial) + offset), target.per_own));
+        }
+        store(out.at(at.polynomial) + offset, x);
+      });
+    }
+  }
+
+  // Sources past the last repeat it, and meet zeros.
+  MGPU_HD void read_rows(Rows& rows, const Conversion& part, const u64* from, u32 t) const {
+    Pair x[kTiles][kBlocks];
+    const auto index = [&](u32 block) { return smaller(4 * block + t, part.source_count - 1); };
+    each<kBlocks>([&](u32 block) {
+      const u64* limb = from + (part.first_source + index(block)) * length;
+      each<kTiles>([&](u32 tile) { x[tile][block] = load<Pair>(limb + 16 * tile); });
+    });
+    each<kBlocks>([&](u32 block) {
+      const Source source = load_constant(sources_of(part) + index(block));
+      each<2 * kTiles>([&](u32 i) {
+        const u64 y = source.scaled(x[i / 2][block].words[i % 2]);
+        rows[i / 2][block][i % 2] = low(y);
+        rows[i / 2][block][2 + i % 2] = high(y);
+      });
+    });
+  }
+
+  // Calls take(tile, the sums of the lane's two coefficients), and moves on to the next blocks.
+  template <class Take>
+  static MGPU_HD void multiply_tiles(const Rows& rows, const ByteBlock*& blocks, u32 lane,
+                                     Take take) {
+    Pair columns[kBlocks][2];
+    each<2 * kBlocks>(
+        [&](u32 i) { columns[i / 2][i % 2] = load_constant(&blocks[i / 2].lanes[i % 2][lane]); });
+    blocks += kBlocks;
+    each<kTiles>([&](u32 tile) {
+      Places sums[2];
+      each<4>([&](u32 u) {
+        u32 bytes[4] = {};
+        each<kBlocks>([&](u32 block) {
+          const u64 column = columns[block][u / 2].words[u % 2];
+          multiply_bytes<2>(bytes, rows[tile][block], {low(column), high(column)});
+        });
+        each<2>([&](int k) { sums[k].at[u] = bytes[2 * k] + (bytes[2 * k + 1] << 8); });
+      });
+      take(tile, sums);
+    });
+  }
+
+  [[nodiscard]] MGPU_HD u64 reduce(const ByteTarget& target, const Places& sum, u32 v) const {
+    u64 bottom = sum.low_half();
+    u64 top = sum.high_half();
+    if (overflow.used()) {
+      bottom += multiply_wide(v, low(target.per_overflow));
+      top += multiply_wide(v, high(target.per_overflow));
+    }
+    const u64 q = target.field.modulus();
+    const u32 m = low(bottom) * target.inverse;
+    const u64 multiple = multiply_wide(m, high(q)) + multiply_high(m, low(q));
+    return target.field.add(target.field.subtract(top + high(bottom), multiple), target.constant);
+  }
+};
+
+}  // namespace mgpu::rns
