@@ -3,6 +3,7 @@ suite_sources = files(
   'ntt_suite.cpp',
   'cpu_suite.cpp',
   'distributed_suite.cpp',
+  'fhe_scheme.cpp',
   'fhe_suite.cpp',
   'groth16_suite.cpp',
   'rns_suite.cpp',

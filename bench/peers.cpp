@@ -67,6 +67,20 @@ constexpr StandardCase kStandardCases[] = {
     {"batch/near60/16/fwd"},
     {"batch/near60/16/inv"},
     {"groth16/bn254/22", "sppark", 7875},
+    {"fhe/ckks/16x24x3x1/mul", "Cheddar", 394},
+    {"fhe/ckks/16x24x3x1/rotate", "Cheddar", 383},
+    {"fhe/ckks/16x24x3x1/rotate7", "FIDESlib", 2061},
+    {"fhe/ckks/16x24x3x16/mul", "Cheddar", 309},
+    {"fhe/ckks/16x24x3x16/rescale", "Cheddar", 312},
+    {"fhe/ckks/16x24x3x16/rotate", "Cheddar", 296},
+    {"fhe/ckks50/16x28x4x1/mul", "Cheddar", 416},
+    {"fhe/ckks50/16x28x4x1/rescale", "Cheddar", 422},
+    {"fhe/ckks50/16x28x4x1/rotate", "Cheddar", 404},
+    {"fhe/ckks50/16x28x4x1/divide", "Cheddar", 91},
+    {"fhe/ckks50/16x28x4x1/matrix64", "Cheddar", 3862},
+    {"fhe/ckks50/16x28x4x16/mul", "Cheddar", 322},
+    {"fhe/ckks50/16x13x2x1/mul", "Cheddar", 192},
+    {"fhe/ckks50/16x13x2x1/matrix64", "Cheddar", 1824},
 };
 
 }  // namespace
