@@ -167,8 +167,8 @@ if not meson.is_subproject()
   )
   subdir('tests/oracle')
   subdir('tests/check')
-  subdir('bench')
   subdir('examples')
+  subdir('bench')
   subdir('tests')
 endif
 

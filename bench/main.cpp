@@ -58,10 +58,15 @@ Options parse_options(const std::vector<std::string>& arguments) {
   return options;
 }
 
+// The one with the longest kind that starts the name.
 const Suite& suite_of(const std::string& name) {
-  const auto suite = std::ranges::find(suites(), split(name, '/')[0], &Suite::kind);
-  require(suite != suites().end(), "'", name, "' is no kind of case; see --help");
-  return *suite;
+  const Suite* found = nullptr;
+  for (const Suite& suite : suites()) {
+    if (!(name + '/').starts_with(suite.kind + '/')) continue;
+    if (found == nullptr || suite.kind.size() > found->kind.size()) found = &suite;
+  }
+  require(found != nullptr, "'", name, "' is no kind of case; see --help");
+  return *found;
 }
 
 std::vector<std::string> expand(std::string pattern, const std::vector<std::string>& listed) {
@@ -72,7 +77,8 @@ std::vector<std::string> expand(std::string pattern, const std::vector<std::stri
   }
   if (!names.empty()) return names;
   require(pattern.find_first_of("*?[") == std::string::npos, "no case matches '", pattern, "'");
-  if (suite_of(pattern).cases_for == nullptr && split(pattern, '/').size() == 3)
+  const Suite& suite = suite_of(pattern);
+  if (suite.cases_for == nullptr && split(pattern, '/').size() == split(suite.kind, '/').size() + 2)
     return {pattern + "/fwd", pattern + "/inv"};
   return {pattern};
 }

@@ -1,6 +1,7 @@
 # A file for each suite.
 suite_sources = files(
   'ntt_suite.cpp',
+  'bootstrap_suite.cpp',
   'cpu_suite.cpp',
   'distributed_suite.cpp',
   'fhe_scheme.cpp',
@@ -16,7 +17,7 @@ executable(
   files('bench.cpp', 'main.cpp', 'peers.cpp', 'primes.cpp', 'split_transform.cpp', 'suite.cpp'),
   suite_sources,
   have_cuda ? files('baselines.cpp', 'kernels.cu') : [],
-  link_with: oracle_library,
+  link_with: [bootstrap_library, oracle_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',
   cpp_args: '-Wno-restrict',  # GCC 12 sees overlaps in "text" + std::string that are not there

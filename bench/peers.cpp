@@ -81,6 +81,8 @@ constexpr StandardCase kStandardCases[] = {
     {"fhe/ckks50/16x28x4x16/mul", "Cheddar", 322},
     {"fhe/ckks50/16x13x2x1/mul", "Cheddar", 192},
     {"fhe/ckks50/16x13x2x1/matrix64", "Cheddar", 1824},
+    {"fhe/bootstrap/16", "Cheddar", 21288},
+    {"fhe/bootstrap/16x8"},
 };
 
 }  // namespace

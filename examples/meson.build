@@ -1,3 +1,5 @@
+subdir('bootstrap')
+
 # Each fails if a call does, or if its result is wrong.
 examples = {
   'mgpu-encrypted-product': files('encrypted_product.cpp'),
