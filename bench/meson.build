@@ -10,13 +10,14 @@ suite_sources = files(
   'rns_suite.cpp',
   'runtime_suite.cpp',
   'scaling_suite.cpp',
+  'step_suite.cpp',
 )
 
 executable(
   'mgpu-bench',
   files('bench.cpp', 'main.cpp', 'peers.cpp', 'primes.cpp', 'split_transform.cpp', 'suite.cpp'),
   suite_sources,
-  have_cuda ? files('baselines.cpp', 'kernels.cu') : [],
+  have_cuda ? files('baselines.cpp', 'kernels.cu', 'products.cu') : [],
   link_with: [bootstrap_library, oracle_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',

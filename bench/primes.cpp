@@ -11,7 +11,9 @@ namespace {
 const std::map<std::string, u32> kFields = {
     {"babybear", MGPU_FIELD_BABYBEAR},     {"koalabear", MGPU_FIELD_KOALABEAR},
     {"goldilocks", MGPU_FIELD_GOLDILOCKS}, {"bn254", MGPU_FIELD_BN254},
-    {"bls12_381", MGPU_FIELD_BLS12_381},   {"bls12_377", MGPU_FIELD_BLS12_377}};
+    {"bls12_381", MGPU_FIELD_BLS12_381},   {"bls12_377", MGPU_FIELD_BLS12_377},
+    {"pasta_fp", MGPU_FIELD_PASTA_FP},     {"pasta_fq", MGPU_FIELD_PASTA_FQ},
+    {"stark252", MGPU_FIELD_STARK252}};
 
 u32 words_of(const mgpu_ntt_plan_info& plan) { return (plan.element_bytes + 7) / 8; }
 

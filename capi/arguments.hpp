@@ -30,6 +30,18 @@ inline void check_data_pointer(const char* name, const void* data, u32 element_b
           ", but must be aligned to ", alignment, " bytes.");
 }
 
+struct PrimeField {
+  Uint256 q;
+  u32 element_bytes;
+  u64 nonresidue;  // of its usual extensions, or 0
+};
+
+// Checks the fields of a configuration that have these names.
+PrimeField resolve_prime_field(u32 field, const u64* modulus, u32 element_bytes);
+
+// Whether the order of `root` is exactly 2^log_order.
+bool has_order(const Residues<Uint256>& ring, const Uint256& root, u32 log_order);
+
 // Checks a configuration and fills in what it leaves to its field and preset.
 Domain resolve_domain(const mgpu_ntt_config& config);
 

@@ -14,25 +14,48 @@ namespace {
 struct NamedField {
   u32 element_bytes;
   Uint256 q;
-  u64 generator;  // the smallest
+  u64 generator;       // the smallest
+  u64 nonresidue = 0;  // of its usual extensions, if it has any
 };
 
 constexpr u64 kBabyBear = 0x78000001;
 
 // In the order of MGPU_FIELD_*, from 1.
-constexpr std::array<NamedField, 6> kFields = {{
-    {4, widen(kBabyBear), 31},
-    {4, widen(0x7f000001), 3},
-    {8, widen(Goldilocks::kModulus), 7},
+constexpr std::array<NamedField, 9> kFields = {{
+    {4, widen(kBabyBear), 31, 11},
+    {4, widen(0x7f000001), 3, 3},
+    {8, widen(Goldilocks::kModulus), 7, 7},
     {32, {{0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}}, 5},
     {32, {{0xffffffff00000001, 0x53bda402fffe5bfe, 0x3339d80809a1d805, 0x73eda753299d7d48}}, 7},
     {32, {{0x0a11800000000001, 0x59aa76fed0000001, 0x60b44d1e5c37b001, 0x12ab655e9a2ca556}}, 22},
+    {32, {{0x992d30ed00000001, 0x224698fc094cf91b, 0, 0x4000000000000000}}, 5},
+    {32, {{0x8c46eb2100000001, 0x224698fc0994a8dd, 0, 0x4000000000000000}}, 5},
+    {32, {{1, 0, 0, 0x0800000000000011}}, 3},
 }};
 
 constexpr u64 kPlonky2Generator = 14293326489335486720U;
 constexpr u64 kSpparkBabyBearRoot = 137;  // of order 2^27
 constexpr u32 kBabyBearTwoAdicity = 27;
 constexpr u64 kSpparkBabyBearShift = 3;
+
+const NamedField* find_named(const Uint256& q) {
+  const auto* found = std::ranges::find(kFields, q, &NamedField::q);
+  return found == kFields.end() ? nullptr : found;
+}
+
+// The named field's prime, or else the one in `words`. `name` is printed in parts.
+template <class... Name>
+Uint256 checked_prime(u32 field, const u64* words, u32 element_bytes, const Name&... name) {
+  if (field != MGPU_FIELD_CUSTOM) return kFields.at(field - 1).q;
+  Uint256 q{};
+  std::copy_n(words, divide_up(element_bytes, sizeof(u64)), q.words);
+  const u32 most_bits = std::min(8 * element_bytes, 255U);
+  require(bit_width(q) <= most_bits, name..., " is ", q, ", but elements of ", element_bytes,
+          " bytes need a prime below 2^", most_bits, ".");
+  require(q != widen(2) && (find_named(q) != nullptr || is_prime(q)), name..., " is ", q,
+          ", which is not an odd prime; mgpu_find_primes finds some.");
+  return q;
+}
 
 // Works out one prime's root and shift.
 class Resolver {
@@ -65,22 +88,12 @@ class Resolver {
   }
 
   [[nodiscard]] Uint256 checked_modulus(u32 element_bytes) const {
-    const Uint256 q =
-        config_.field != MGPU_FIELD_CUSTOM ? kFields.at(config_.field - 1).q : read(config_.moduli);
-    const u32 most_bits = std::min(8 * element_bytes, 255U);
-    require(bit_width(q) <= most_bits, "moduli[", index_, "] is ", q, ", but elements of ",
-            element_bytes, " bytes need a prime below 2^", most_bits, ".");
-    require(q != widen(2) && (find_named(q) != nullptr || is_prime(q)), "moduli[", index_, "] is ",
-            q, ", which is not an odd prime; mgpu_find_primes finds some.");
+    const u64* words = config_.moduli != nullptr ? config_.moduli + index_ * words_ : nullptr;
+    const Uint256 q = checked_prime(config_.field, words, element_bytes, "moduli[", index_, "]");
     require(trailing_zeros(q - 1) >= log_order_, "moduli[", index_, "] is ", q,
             ", which has no root of unity of order 2^", log_order_,
             "; use a smaller log_n, or a prime that is 1 modulo 2^", log_order_, ".");
     return q;
-  }
-
-  static const NamedField* find_named(const Uint256& q) {
-    const auto* found = std::ranges::find(kFields, q, &NamedField::q);
-    return found == kFields.end() ? nullptr : found;
   }
 
   [[nodiscard]] bool is_sppark_babybear() const {
@@ -99,15 +112,10 @@ class Resolver {
     return widen(smallest_primitive_root(q_.words[0]));
   }
 
-  [[nodiscard]] bool has_order(const Uint256& root) const {
-    if (log_order_ == 0) return root == widen(1);
-    return ring_.power(root, pow2(log_order_ - 1)) == ring_.minus_one();
-  }
-
   [[nodiscard]] Uint256 root() const {
     if (config_.roots != nullptr) {
       const Uint256 given = read_unit("roots", config_.roots);
-      require(has_order(given), "roots[", index_, "] is ", given, ", whose order modulo ", q_,
+      require(has_order(ring_, given, log_order_), "roots[", index_, "] is ", given, ", whose order modulo ", q_,
               " is not 2^", log_order_, "; a cyclic plan needs order N, a negacyclic one 2N.");
       return given;
     }
@@ -120,7 +128,7 @@ class Resolver {
     }
     const Uint256 g = generator();
     const Uint256 derived = ring_.power(g, (q_ - 1) >> log_order_);
-    require(has_order(derived), "generators[", index_, "] is ", g, ", which is a square modulo ",
+    require(has_order(ring_, derived, log_order_), "generators[", index_, "] is ", g, ", which is a square modulo ",
             q_, " and so gives no root of order 2^", log_order_, "; give a primitive root.");
     return derived;
   }
@@ -139,24 +147,39 @@ class Resolver {
   Residues<Uint256> ring_;
 };
 
-u32 resolve_element_bytes(const mgpu_ntt_config& config) {
-  const bool named = config.field != MGPU_FIELD_CUSTOM;
-  const u32 usual = named ? kFields.at(config.field - 1).element_bytes : sizeof(u64);
-  if (config.element_bytes == 0) return usual;
-  check_element_bytes(config.element_bytes);
-  require(!named || config.element_bytes >= usual, "element_bytes is ", config.element_bytes,
-          ", but field ", config.field, " needs ", usual, ".");
-  return config.element_bytes;
+u32 resolve_element_bytes(u32 field, u32 given) {
+  require(field <= kFields.size(), "field is ", field, ", which is no MGPU_FIELD_*.");
+  const bool named = field != MGPU_FIELD_CUSTOM;
+  const u32 usual = named ? kFields.at(field - 1).element_bytes : sizeof(u64);
+  if (given == 0) return usual;
+  check_element_bytes(given);
+  require(!named || given >= usual, "element_bytes is ", given, ", but field ", field, " needs ",
+          usual, ".");
+  return given;
 }
 
 }  // namespace
+
+PrimeField resolve_prime_field(u32 field, const u64* modulus, u32 element_bytes) {
+  element_bytes = resolve_element_bytes(field, element_bytes);
+  require((field == MGPU_FIELD_CUSTOM) == (modulus != nullptr), "field is ", field, " and modulus is ",
+          modulus != nullptr ? "given" : "NULL", "; give one or the other.");
+  const Uint256 q = checked_prime(field, modulus, element_bytes, "modulus");
+  const NamedField* named = find_named(q);
+  return {q, element_bytes, named != nullptr ? named->nonresidue : 0};
+}
+
+bool has_order(const Residues<Uint256>& ring, const Uint256& root, u32 log_order) {
+  if (log_order == 0) return root == widen(1);
+  return ring.power(root, pow2(log_order - 1)) == ring.minus_one();
+}
 
 Domain resolve_domain(const mgpu_ntt_config& config) {
   require(config.log_n <= kMaxLogN, "log_n is ", config.log_n, ", but the limit is ", kMaxLogN,
           "; give the logarithm of N, not N.");
   require(config.ring <= MGPU_NEGACYCLIC, "ring is ", config.ring,
           ", but must be MGPU_CYCLIC or MGPU_NEGACYCLIC.");
-  require(config.field <= kFields.size(), "field is ", config.field, ", which is no MGPU_FIELD_*.");
+  const u32 element_bytes = resolve_element_bytes(config.field, config.element_bytes);
   require(config.preset <= MGPU_PRESET_SPPARK, "preset is ", config.preset,
           ", which is no MGPU_PRESET_*.");
   if (config.field == MGPU_FIELD_CUSTOM) {
@@ -168,7 +191,7 @@ Domain resolve_domain(const mgpu_ntt_config& config) {
             ", and moduli are given too; give one or the other.");
   }
 
-  Domain domain = {config.log_n, config.ring, resolve_element_bytes(config)};
+  Domain domain = {config.log_n, config.ring, element_bytes};
   for (u32 i = 0; i < std::max(config.modulus_count, 1U); ++i) {
     Resolver(config, domain.element_bytes, i).append_to(domain);
   }

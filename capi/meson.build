@@ -19,6 +19,7 @@ library_sources += files(
   'multi_gpu_ntt.cpp',
   'ntt.cpp',
   'ntt_call.cpp',
+  'poly.cpp',
   'rns.cpp',
   'rns_keys.cpp',
   'stream.cpp',

@@ -11,6 +11,7 @@
 #include <mgpu/graph.h>
 #include <mgpu/memory.h>
 #include <mgpu/ntt.h>
+#include <mgpu/poly.h>
 #include <mgpu/rns.h>
 #include <mgpu/stream.h>
 #include <mgpu/version.h>

@@ -274,6 +274,17 @@ class DistPlan : public Owner<mgpu_dist_plan> {
   }
 };
 
+class PolyField : public Owner<mgpu_poly_field> {
+ public:
+  PolyField(mgpu_context* context, mgpu_poly_field_config config)
+      : Owner(
+            [&](auto out) {
+              config = sized(config);
+              return mgpu_poly_field_create(context, &config, out);
+            },
+            mgpu_poly_field_destroy) {}
+};
+
 class RnsConverter : public Owner<mgpu_rns_converter> {
  public:
   RnsConverter(mgpu_context* context, std::span<const uint64_t> to, std::span<const uint64_t> from)

@@ -39,7 +39,10 @@ enum {
   MGPU_FIELD_GOLDILOCKS = 3, /* 2^64 - 2^32 + 1, 8 bytes */
   MGPU_FIELD_BN254 = 4,      /* the curves' scalar fields, 32 bytes */
   MGPU_FIELD_BLS12_381 = 5,
-  MGPU_FIELD_BLS12_377 = 6
+  MGPU_FIELD_BLS12_377 = 6,
+  MGPU_FIELD_PASTA_FP = 7, /* Pallas's base field and Vesta's scalars, 32 bytes */
+  MGPU_FIELD_PASTA_FQ = 8, /* Vesta's base field and Pallas's scalars */
+  MGPU_FIELD_STARK252 = 9  /* 2^251 + 17 * 2^192 + 1, 32 bytes */
 };
 
 /* Whose roots and coset shifts to use. Unless noted, a root of order n is g^((q-1)/n) and the

@@ -16,6 +16,7 @@ namespace mgpu {
 class FourStepKernels;
 class KeySwitchKernels;
 class NttKernels;
+class PolyKernels;
 class RnsKernels;
 class Resources;
 
@@ -78,6 +79,7 @@ class Device : Immovable {
     std::shared_ptr<const FourStepKernels> four_step;
     std::shared_ptr<const RnsKernels> rns;
     std::shared_ptr<const KeySwitchKernels> key_switch;  // may be null
+    std::shared_ptr<const PolyKernels> poly;
   } kernels;
 
   // Whether kernels here may touch the memory that this library allocated on `owner`.

@@ -8,6 +8,7 @@ library_sources += files(
   'cpu/memory_pool.cpp',
   'cpu/ntt_avx2.cpp',
   'cpu/ntt_kernels.cpp',
+  'cpu/poly_kernels.cpp',
   'cpu/queue.cpp',
   'cpu/recording.cpp',
   'cpu/rns_kernels.cpp',
@@ -30,6 +31,7 @@ library_cuda_sources += files(
   'cuda/key_switch_tail.cu',
   'cuda/ntt_kernels.cu',
   'cuda/open.cpp',
+  'cuda/poly_kernels.cpp',
   'cuda/retired_memory.cpp',
   'cuda/launch.cu',
   'cuda/rns_kernels.cu',
@@ -46,5 +48,14 @@ foreach shard : range(32)
     input: 'cuda/ntt_shard.cu.in',
     output: f'ntt_shard_@shard@.cu',
     configuration: {'SHARD': shard},
+  )
+endforeach
+
+# The prime fields of AllFields in kernels/poly/jobs.hpp.
+foreach base : ['Montgomery31', 'Montgomery<u32>', 'Goldilocks', 'Montgomery<u64>', 'Montgomery<Uint256>']
+  library_cuda_sources += configure_file(
+    input: 'cuda/poly_shard.cu.in',
+    output: 'poly_shard_@0@.cu'.format(base.underscorify()),
+    configuration: {'BASE': base},
   )
 endforeach

@@ -95,6 +95,7 @@ void check_file(Checker& checker, const std::string& path, u32 max_log_n, std::o
     checker.run(path + ":" + std::to_string(line.number), [&] {
       const Row row(table.columns, line.cells);
       if (row.has("log_n") && row.log_n() > max_log_n) throw Skipped();
+      if (row.has("n") && max_log_n < 64 && row.number("n") > u64{1} << max_log_n) throw Skipped();
       format.check_row(checker, row);
     });
   }

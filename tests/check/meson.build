@@ -9,6 +9,8 @@ checker_library = static_library(
   'table.cpp',
   'ntt.cpp',
   'polymul.cpp',
+  'field_ops.cpp',
+  'groth16.cpp',
   'rns.cpp',
   'bfv.cpp',
   'key_switching.cpp',

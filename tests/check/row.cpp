@@ -56,6 +56,7 @@ u32 input_kind(const Row& row) {
   if (row.has("float_matters")) return row.choice("input", {"max", "rand", "edge", "edge_p"});
   if (row.has("convention") && !row.has("ps")) return row.choice("input", {"max", "rand", "edge"});
   if (row.has("qs") && row.has("form")) return row.choice("input", {"max", "rand", "half"});
+  if (row.has("op")) return row.choice("input", {"max", "rand", "zeros"});
   return row.choice("input", {"max", "rand"});
 }
 
@@ -93,6 +94,16 @@ std::vector<u64> Row::numbers(std::string_view column) const {
   return values;
 }
 
+std::vector<Words<4>> Row::residues(std::string_view column, const Words<4>& q) const {
+  std::vector<Words<4>> values;
+  for (const auto& part : split(text(column), ',')) {
+    values.push_back(parse(column, trim(part)));
+    require(oracle::less(values.back(), q), column, " has ", part,
+            ", which is not below the modulus");
+  }
+  return values;
+}
+
 u32 Row::choice(std::string_view column, std::initializer_list<std::string_view> choices) const {
   const auto* found = std::ranges::find(choices, text(column));
   std::string known;
@@ -122,15 +133,19 @@ void Row::expect(std::span<const u64> output, std::string_view method, u32 eleme
           text("digest"));
 }
 
-Input::Input(const Row& row)
-    : n_(u64{1} << row.log_n()),
+Input::Input(const Row& row, u64 n)
+    : n_(n),
       all_maximal_(input_kind(row) == 0),
+      odd_only_(row.text("input") == "zeros"),
       seed_(all_maximal_ ? 0 : row.number("seed")) {}
 
 std::vector<u64> Input::draw(u64 q) {
   require(q > 1, "the modulus is ", q);
   std::vector<u64> elements(n_);
-  for (u64& element : elements) element = all_maximal_ ? q - 1 : next() % q;
+  for (u64& element : elements) {
+    element = all_maximal_ ? q - 1 : next() % q;
+    if (odd_only_ && element % 2 == 0) element = 0;
+  }
   return elements;
 }
 
@@ -142,6 +157,7 @@ std::vector<u64> Input::draw(const Words<4>& q) {
     std::ranges::copy(
         all_maximal_ ? maximal : oracle::remainder<4>({next(), next(), next(), next()}, q),
         &words[4 * i]);
+    if (odd_only_ && words[4 * i] % 2 == 0) std::fill_n(&words[4 * i], 4, 0);
   }
   return words;
 }

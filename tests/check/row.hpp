@@ -25,6 +25,7 @@ class Row {
   [[nodiscard]] Words<4> wide_number(std::string_view column) const;
   [[nodiscard]] Words<4> residue(std::string_view column, const Words<4>& q) const;
   [[nodiscard]] std::vector<u64> numbers(std::string_view column) const;
+  [[nodiscard]] std::vector<Words<4>> residues(std::string_view column, const Words<4>& q) const;
   // The index of the column's text among `choices`.
   [[nodiscard]] u32 choice(std::string_view column,
                            std::initializer_list<std::string_view> choices) const;
@@ -41,7 +42,8 @@ class Row {
 // Draws a row's arrays of N elements, one after another.
 class Input {
  public:
-  explicit Input(const Row& row);
+  explicit Input(const Row& row) : Input(row, u64{1} << row.log_n()) {}
+  Input(const Row& row, u64 n);
 
   std::vector<u64> draw(u64 q);
   std::vector<u64> draw(const Words<4>& q);  // four words an element
@@ -52,6 +54,7 @@ class Input {
 
   u64 n_;
   bool all_maximal_;
+  bool odd_only_;  // `zeros`
   u64 seed_;
   u64 drawn_ = 0;
 };

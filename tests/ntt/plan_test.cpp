@@ -137,7 +137,7 @@ TEST_CASE("A wrong config is refused with its cause", "[ntt][plan]") {
   CHECK_REFUSED("log_n is 4096", create({.log_n = 4096}));
   CHECK_REFUSED("log_n is 33", create({.log_n = 33}));
   CHECK_REFUSED("ring is 2", create({.ring = 2}));
-  CHECK_REFUSED("field is 7", create({.field = 7}));
+  CHECK_REFUSED("field is 10", create({.field = 10}));
   CHECK_REFUSED("one or the other", create({.field = MGPU_FIELD_GOLDILOCKS}));
   CHECK_REFUSED("element_bytes is 16", create({.element_bytes = 16}));
   CHECK_REFUSED("preset is 99", create({.preset = 99}));

@@ -45,7 +45,7 @@ CpuDevice::CpuDevice(u32 index, const DeviceOptions& options, std::shared_ptr<Ma
       threads_(std::move(threads)),
       pool_(*machine_, *usage(), index) {
   machine_->backend_call("open");
-  kernels = {make_ntt_kernels(), make_four_step_kernels(), make_rns_kernels()};
+  kernels = {make_ntt_kernels(), make_four_step_kernels(), make_rns_kernels(), make_poly_kernels()};
 }
 
 bool CpuDevice::loses_writes_to(const void* pointer) const {

@@ -63,5 +63,6 @@ std::vector<std::unique_ptr<Device>> open_devices(u32 count, const DeviceOptions
 std::shared_ptr<const NttKernels> make_ntt_kernels();
 std::shared_ptr<const FourStepKernels> make_four_step_kernels();
 std::shared_ptr<const RnsKernels> make_rns_kernels();
+std::shared_ptr<const PolyKernels> make_poly_kernels();
 
 }  // namespace mgpu::cpu

@@ -69,5 +69,6 @@ std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& prope
 std::shared_ptr<const FourStepKernels> make_four_step_kernels();
 std::shared_ptr<const RnsKernels> make_rns_kernels();
 std::shared_ptr<const KeySwitchKernels> make_key_switch_kernels();
+std::shared_ptr<const PolyKernels> make_poly_kernels();
 
 }  // namespace mgpu::cuda
