@@ -1,8 +1,6 @@
 // One transform over logical devices, and batches in host memory.
-#include <chrono>
-#include <cmath>
-
 #include "base/error.hpp"
+#include "bench/bus.hpp"
 #include "bench/split_transform.hpp"
 #include "bench/suite.hpp"
 
@@ -12,7 +10,6 @@ namespace {
 constexpr u32 kCpuSplitLogN = 16;
 constexpr u64 kCpuHostBytes = u64{8} << 20;
 constexpr u32 kHostLimbs = 32;
-constexpr int kHostRepeats = 7;
 
 bool names_inverse(const std::string& operation) {
   require(operation == "fwd" || operation == "inv", "'", operation, "' is neither fwd nor inv");
@@ -48,18 +45,6 @@ Result run_split_case(Bench& bench, const Name& name) {
           log_n != asked_log_n ? "reduced to 2^" + std::to_string(log_n) : ""};
 }
 
-double blocking_us(const std::function<void()>& call) {
-  std::vector<double> times;
-  for (int i = 0; i < kHostRepeats; ++i) {
-    const auto start = std::chrono::steady_clock::now();
-    call();
-    const auto taken = std::chrono::steady_clock::now() - start;
-    times.push_back(std::chrono::duration<double, std::micro>(taken).count());
-  }
-  return median(times);
-}
-
-// The floor is an upload and a download of the whole batch at once, from and to pinned memory.
 Result run_host_case(Bench& bench, const Name& name) {
   require(name.size() == 4 || (name.size() == 5 && name[4] == "pageable"),
           "the name has the form host/PRIMES/L/OP[/pageable]; see --help");
@@ -73,7 +58,7 @@ Result run_host_case(Bench& bench, const Name& name) {
       std::max<u64>((bench.on_gpu() ? kGiB : kCpuHostBytes) / info.element_bytes / polynomial, 1);
   const u64 bytes = batch * polynomial * info.element_bytes;
 
-  std::byte* device = bench.device_memory(2 * bytes);
+  std::byte* device = bench.device_memory(bytes);
   std::byte* pinned = bench.host_memory(2 * bytes);
   std::vector<std::byte> pageable(name.size() == 5 ? bytes : 0);
   std::byte* host = pageable.empty() ? pinned : pageable.data();
@@ -97,16 +82,7 @@ Result run_host_case(Bench& bench, const Name& name) {
   const double butterflies =
       butterflies_of(log_n) * static_cast<double>(batch * info.modulus_count);
   if (!bench.on_gpu()) return {us, 0, butterflies, "reduced batch"};
-  const Stream other(bench.context().get(), 0);
-  const double copies_us = blocking_us([&] {
-    ensure(mgpu_upload_async(other, device, pinned, bytes));
-    ensure(mgpu_download(bench.stream(), pinned + bytes, device + bytes, bytes));
-    other.sync();
-  });
-  const auto rounded = [](double x) { return std::to_string(std::lround(x)); };
-  return {us, copies_us, butterflies,
-          rounded(static_cast<double>(bytes) / us / 1e3) + " GB/s each way, " +
-              rounded(100 * copies_us / us) + "% of pinned copies"};
+  return against_copies(bench, us, butterflies, bytes, bytes);
 }
 
 const Register kSplit4({"split4",

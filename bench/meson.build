@@ -7,6 +7,7 @@ suite_sources = files(
   'fhe_scheme.cpp',
   'fhe_suite.cpp',
   'groth16_suite.cpp',
+  'lde_suite.cpp',
   'rns_suite.cpp',
   'runtime_suite.cpp',
   'scaling_suite.cpp',
@@ -15,7 +16,7 @@ suite_sources = files(
 
 executable(
   'mgpu-bench',
-  files('bench.cpp', 'main.cpp', 'peers.cpp', 'primes.cpp', 'split_transform.cpp', 'suite.cpp'),
+  files('bench.cpp', 'bus.cpp', 'main.cpp', 'peers.cpp', 'primes.cpp', 'split_transform.cpp', 'suite.cpp'),
   suite_sources,
   have_cuda ? files('baselines.cpp', 'kernels.cu', 'products.cu') : [],
   link_with: [bootstrap_library, oracle_library],

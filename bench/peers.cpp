@@ -83,6 +83,17 @@ constexpr StandardCase kStandardCases[] = {
     {"fhe/ckks50/16x13x2x1/matrix64", "Cheddar", 1824},
     {"fhe/bootstrap/16", "Cheddar", 21288},
     {"fhe/bootstrap/16x8"},
+    {"columns/babybear/20x128/fwd", "sppark", 1413},
+    {"lde/babybear/16x1024x2", "OpenVM", 2749},
+    {"lderows/babybear/16x1024x2", "OpenVM", 2749},
+    {"lde/babybear/20x128x2", "sppark", 5591},
+    {"lderows/babybear/20x128x2", "sppark", 5591},
+    {"lde/babybear/22x64x2", "Airbender", 8818},
+    {"lderows/babybear/22x64x2", "Airbender", 8818},
+    {"lde/babybear/24x16x2", "Airbender", 9314},
+    {"lderows/babybear/24x16x2", "Airbender", 9314},
+    {"lde/goldilocks/20x64x8", "boojum", 17628},
+    {"lderows/goldilocks/20x64x8", "boojum", 17628},
 };
 
 }  // namespace

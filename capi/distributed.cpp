@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <numeric>
+#include <tuple>
 
 #include "capi/ntt.hpp"
 #include "capi/ntt_call.hpp"
@@ -18,6 +19,8 @@ using namespace mgpu;
 using namespace mgpu::capi;
 
 namespace {
+
+constexpr u64 kMaxDistributedBatch = u64{1} << 16;
 
 void check_distribution(const Domain& domain, const mgpu_distribution& given, u32 members) {
   require(domain.primes.size() == 1, "modulus_count is ", domain.primes.size(),
@@ -37,12 +40,32 @@ void check_distribution(const Domain& domain, const mgpu_distribution& given, u3
           " than N, which is ", n, "; give every element to one of the ", members, " members.");
 }
 
-void refuse_workspace(const NttCall& call) {
-  require(call.given().workspace == nullptr,
-          "options->workspace is given, but the call runs on several devices; leave it NULL.");
-}
+// A call on a batch: a transform, or an extension from `source`.
+struct Request {
+  u32 operation;
+  const mgpu_ntt_plan* source = nullptr;
 
-mgpu_status run_split(const char* name, Direction direction, const mgpu_ntt_plan* plan,
+  [[nodiscard]] bool extends() const { return operation == MGPU_OP_EXTEND; }
+
+  [[nodiscard]] u32 log_blowup(const NttCall& call) const {
+    return extends() ? call.blowup_from(plan_of(source, "source")) : call.given().log_blowup;
+  }
+  [[nodiscard]] ntt::Operand input(const NttCall& call, const void* in,
+                                   const ntt::Operand& out) const {
+    return extends() ? call.input_to_extend(in, log_blowup(call), out)
+                     : call.input("in", in, log_blowup(call), &out);
+  }
+  // Checks all but the data.
+  [[nodiscard]] ntt::Task task(const NttCall& call) const {
+    require(call.given().workspace == nullptr,
+            "options->workspace is given, but the call runs on several devices; leave it NULL.");
+    std::ignore = log_blowup(call);
+    return {operation == MGPU_OP_INVERSE ? Direction::kInverse : Direction::kForward,
+            extends() ? &source->plan : nullptr, call.options()};
+  }
+};
+
+mgpu_status run_split(const char* name, Request request, const mgpu_ntt_plan* plan,
                       mgpu_stream* const* handles, void* const* outs, void* const* ins,
                       const u64* batches, const mgpu_ntt_options* options) {
   return traced(name, [&] {
@@ -51,42 +74,46 @@ mgpu_status run_split(const char* name, Direction direction, const mgpu_ntt_plan
     deref(outs, "outs");
     deref(ins, "ins");
     deref(batches, "batches");
+    const ntt::Task task = request.task({own, nullptr, request.operation, 0, options});
     std::deque<NttCall> calls;
     std::vector<ntt::Share> shares;
     for (u32 g = 0; g < streams.size(); ++g) {
-      const NttCall& call =
-          calls.emplace_back(own, streams[g], operation_of(direction), batches[g], options);
-      refuse_workspace(call);
       if (batches[g] == 0) continue;
+      const NttCall& call =
+          calls.emplace_back(own, streams[g], request.operation, batches[g], options);
       const ntt::Operand out = call.output(outs[g]);
-      shares.push_back(
-          {call.batch(), out, call.input("in", ins[g], call.given().log_blowup, &out)});
+      shares.push_back({call.batch(), out, request.input(call, ins[g], out)});
     }
-    ntt::transform_split(streams, direction, shares, calls.front().options());
+    ntt::transform_split(streams, task, shares);
   });
 }
 
-mgpu_status run_on_host(const char* name, Direction direction, const mgpu_ntt_plan* plan, void* out,
+mgpu_status run_on_host(const char* name, Request request, const mgpu_ntt_plan* plan, void* out,
                         const void* in, u64 batch, const mgpu_ntt_options* options) {
   return traced(name, [&] {
-    const NttCall call(plan_of(plan), nullptr, operation_of(direction), batch, options);
-    refuse_workspace(call);
+    const NttCall call(plan_of(plan), nullptr, request.operation, batch, options);
+    const ntt::Task task = request.task(call);
     if (batch == 0) return;
     const ntt::Operand to = call.output(out);
-    const ntt::Operand from = call.input("in", in, call.given().log_blowup, &to);
-    require(call.given().log_blowup == 0 || !may_overlap(to, from),
+    const ntt::Operand from = request.input(call, in, to);
+    require((!request.extends() && call.given().log_blowup == 0) || !may_overlap(to, from),
             "out overlaps in; an extension in host memory needs them apart.");
-    ntt::transform_host(plan->plan, call.polynomial_primes(), direction, to, from, call.options());
+    ntt::transform_host(plan->plan, call.polynomial_primes(), task, to, from);
   });
 }
 
 mgpu_status run_distributed(const char* name, Direction direction, const mgpu_dist_plan* plan,
-                            mgpu_stream* const* streams, void* const* outs, void* const* ins) {
+                            mgpu_stream* const* streams, void* const* outs, void* const* ins,
+                            u64 batch) {
   return traced(name, [&] {
     const dist::Plan& own = checked(plan, "plan").plan;
     const u32 count = own.members().local_count;
-    run_on_shards(own, direction, streams_of(*own.context(), streams, count),
-                  {&deref(outs, "outs"), count}, {&deref(ins, "ins"), count});
+    const std::vector<Stream*> queues = streams_of(*own.context(), streams, count);
+    require(batch <= kMaxDistributedBatch, "batch is ", batch, ", but the limit is ",
+            kMaxDistributedBatch, ".");
+    if (batch == 0) return;
+    run_on_shards(own, direction, queues, {&deref(outs, "outs"), batch * count},
+                  {&deref(ins, "ins"), batch * count});
   });
 }
 
@@ -105,13 +132,21 @@ void capi::run_on_shards(const dist::Plan& plan, Direction direction, Streams st
       if (bytes != 0) check_data_pointer(name, shard, layout.element_bytes);
       return bytes;
     };
-    const u64 in_bytes = checked_size(forward ? layout.coefficients : layout.evaluations,
-                                      ins[device], "An input shard");
-    const u64 out_bytes = checked_size(forward ? layout.evaluations : layout.coefficients,
-                                       outs[device], "An output shard");
-    require(outs[device] == ins[device] || !overlap(outs[device], out_bytes, ins[device], in_bytes),
-            "The output overlaps the input on device ", device,
+    Footprint written;
+    Footprint read;
+    for (u64 i = device; i < outs.size(); i += streams.size()) {
+      const u64 in_bytes = checked_size(forward ? layout.coefficients : layout.evaluations, ins[i],
+                                        "An input shard");
+      const u64 out_bytes = checked_size(forward ? layout.evaluations : layout.coefficients,
+                                         outs[i], "An output shard");
+      const bool in_place = outs[i] == ins[i];
+      written.runs.push_back({outs[i], in_place ? std::max(out_bytes, in_bytes) : out_bytes});
+      read.runs.push_back({ins[i], in_place ? 0 : in_bytes});
+    }
+    require(!find_overlap(written, read), "The output overlaps the input on device ", device,
             "; it must start at the same address, or be apart from it.");
+    require(!find_overlap(written, written, true), "Two outputs overlap on device ", device,
+            "; give each transform its own shards.");
   }
   dist::transform(plan, direction, streams, outs, ins);
 }
@@ -119,23 +154,34 @@ void capi::run_on_shards(const dist::Plan& plan, Direction direction, Streams st
 mgpu_status mgpu_ntt_forward_split(const mgpu_ntt_plan* plan, mgpu_stream* const* streams,
                                    void* const* outs, void* const* ins, const uint64_t* batches,
                                    const mgpu_ntt_options* options) {
-  return run_split(__func__, Direction::kForward, plan, streams, outs, ins, batches, options);
+  return run_split(__func__, {MGPU_OP_FORWARD}, plan, streams, outs, ins, batches, options);
 }
 
 mgpu_status mgpu_ntt_inverse_split(const mgpu_ntt_plan* plan, mgpu_stream* const* streams,
                                    void* const* outs, void* const* ins, const uint64_t* batches,
                                    const mgpu_ntt_options* options) {
-  return run_split(__func__, Direction::kInverse, plan, streams, outs, ins, batches, options);
+  return run_split(__func__, {MGPU_OP_INVERSE}, plan, streams, outs, ins, batches, options);
+}
+
+mgpu_status mgpu_ntt_extend_split(const mgpu_ntt_plan* plan, const mgpu_ntt_plan* source,
+                                  mgpu_stream* const* streams, void* const* outs, void* const* ins,
+                                  const uint64_t* batches, const mgpu_ntt_options* options) {
+  return run_split(__func__, {MGPU_OP_EXTEND, source}, plan, streams, outs, ins, batches, options);
 }
 
 mgpu_status mgpu_ntt_forward_host(const mgpu_ntt_plan* plan, void* out, const void* in,
                                   uint64_t batch, const mgpu_ntt_options* options) {
-  return run_on_host(__func__, Direction::kForward, plan, out, in, batch, options);
+  return run_on_host(__func__, {MGPU_OP_FORWARD}, plan, out, in, batch, options);
 }
 
 mgpu_status mgpu_ntt_inverse_host(const mgpu_ntt_plan* plan, void* out, const void* in,
                                   uint64_t batch, const mgpu_ntt_options* options) {
-  return run_on_host(__func__, Direction::kInverse, plan, out, in, batch, options);
+  return run_on_host(__func__, {MGPU_OP_INVERSE}, plan, out, in, batch, options);
+}
+
+mgpu_status mgpu_ntt_extend_host(const mgpu_ntt_plan* plan, const mgpu_ntt_plan* source, void* out,
+                                 const void* in, uint64_t batch, const mgpu_ntt_options* options) {
+  return run_on_host(__func__, {MGPU_OP_EXTEND, source}, plan, out, in, batch, options);
 }
 
 mgpu_status mgpu_dist_plan_create(mgpu_context* context, const mgpu_ntt_config* config,
@@ -187,10 +233,20 @@ mgpu_status mgpu_dist_plan_get_shard(const mgpu_dist_plan* plan, mgpu_shard* sha
 
 mgpu_status mgpu_dist_forward(const mgpu_dist_plan* plan, mgpu_stream* const* streams,
                               void* const* outs, void* const* ins) {
-  return run_distributed(__func__, Direction::kForward, plan, streams, outs, ins);
+  return run_distributed(__func__, Direction::kForward, plan, streams, outs, ins, 1);
 }
 
 mgpu_status mgpu_dist_inverse(const mgpu_dist_plan* plan, mgpu_stream* const* streams,
                               void* const* outs, void* const* ins) {
-  return run_distributed(__func__, Direction::kInverse, plan, streams, outs, ins);
+  return run_distributed(__func__, Direction::kInverse, plan, streams, outs, ins, 1);
+}
+
+mgpu_status mgpu_dist_forward_batch(const mgpu_dist_plan* plan, mgpu_stream* const* streams,
+                                    void* const* outs, void* const* ins, uint64_t batch) {
+  return run_distributed(__func__, Direction::kForward, plan, streams, outs, ins, batch);
+}
+
+mgpu_status mgpu_dist_inverse_batch(const mgpu_dist_plan* plan, mgpu_stream* const* streams,
+                                    void* const* outs, void* const* ins, uint64_t batch) {
+  return run_distributed(__func__, Direction::kInverse, plan, streams, outs, ins, batch);
 }

@@ -134,6 +134,34 @@ mgpu_status mgpu_host_free(mgpu_context* context, void* memory) {
   });
 }
 
+mgpu_status mgpu_host_register(mgpu_context* context, void* memory, uint64_t bytes) {
+  return guarded([&] {
+    Context& owner = context_of(context);
+    deref(static_cast<const char*>(memory), "memory");
+    require(bytes != 0 && bytes <= std::min(Usage::kMaxBytes, ~reinterpret_cast<uintptr_t>(memory)),
+            "bytes is ", bytes, "; give the size of the memory.");
+    require(!owner.pinned_allocations().touches(memory, bytes), "Some of the ", bytes, " bytes at ",
+            memory, " are pinned already; register each byte once.");
+    for (u32 g = 0; g < owner.device_count(); ++g) {
+      require(!owner.device(g).resources().allocations().touches(memory, bytes),
+              "memory is in that of device ", g, ", but must be in that of the host.");
+    }
+    // It is not the caller's to pass to mgpu_host_free.
+    owner.pinned_allocations().add(
+        {memory, bytes, false, std::make_shared<Buffer>(owner.device(0), memory, bytes)});
+  });
+}
+
+mgpu_status mgpu_host_unregister(mgpu_context* context, void* memory) {
+  return guarded([&] {
+    Context& owner = context_of(context);
+    if (memory == nullptr) return;
+    owner.drain();
+    require(owner.pinned_allocations().remove(memory, false).has_value(), "The pointer ", memory,
+            " is not registered with this context; pass what mgpu_host_register took, once.");
+  });
+}
+
 mgpu_status mgpu_upload(mgpu_stream* stream, void* out, const void* host, uint64_t bytes) {
   return guarded([&] {
     upload(blocking_stream(stream), out, host, bytes);

@@ -38,20 +38,6 @@ mgpu_status run_transform(const char* name, Direction direction, const mgpu_ntt_
                      });
 }
 
-// The log_blowup of an extension.
-u32 checked_blowup(const NttPlan& plan, const NttPlan& source, u32 given) {
-  const Domain& to = plan.domain();
-  const Domain& from = source.domain();
-  require(source.context() == plan.context(), "source and plan belong to different contexts.");
-  require(from.element_bytes == to.element_bytes && from.moduli == to.moduli,
-          "source and plan differ in their primes or element size; an extension keeps both.");
-  require(from.log_n <= to.log_n, "source has log_n ", from.log_n, " and plan has ", to.log_n,
-          ", but an extension cannot shrink; swap them.");
-  require(given == 0 || given == to.log_n - from.log_n, "log_blowup is ", given,
-          ", but the plans' log_n differ by ", to.log_n - from.log_n, "; leave it 0.");
-  return to.log_n - from.log_n;
-}
-
 // Checks the arguments of a move of `count` elements. False if there are none.
 bool check_move(Stream& stream, void* out, const void* in, u32 element_bytes, u64 count,
                 bool may_be_in_place) {
@@ -111,11 +97,10 @@ mgpu_status mgpu_ntt_extend(const mgpu_ntt_plan* plan, const mgpu_ntt_plan* sour
                             mgpu_stream* stream, void* out, const void* in, uint64_t batch,
                             const mgpu_ntt_options* options) {
   const auto extend = [&](const NttCall& call) {
-    const u32 log_blowup =
-        checked_blowup(plan->plan, plan_of(source, "source"), call.given().log_blowup);
+    const u32 log_blowup = call.blowup_from(plan_of(source, "source"));
     if (batch == 0) return;
     const ntt::Operand to = call.output(out);
-    const ntt::Operand from = call.input("in", in, log_blowup, nullptr);
+    const ntt::Operand from = call.input_to_extend(in, log_blowup, to);
     call.check_workspace(log_blowup);
     ntt::extend(call.batch(), source->plan, to, from, call.options());
   };

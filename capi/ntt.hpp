@@ -15,7 +15,7 @@ inline const NttPlan& plan_of(const mgpu_ntt_plan* handle, const char* name = "p
   return checked(handle, name).plan;
 }
 
-// Checks the shards, and enqueues the transform.
+// Checks the shards, and enqueues the transforms. The pointers are [transform][device].
 void run_on_shards(const dist::Plan& plan, Direction direction, Streams streams, Pointers outs,
                    Pointers ins);
 

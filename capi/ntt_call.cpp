@@ -24,6 +24,14 @@ void check_options(const Domain& domain, u32 operation, const mgpu_ntt_options& 
   require(options.log_blowup == 0 || operation == MGPU_OP_FORWARD || operation == MGPU_OP_EXTEND,
           "log_blowup is ", options.log_blowup,
           ", but only a forward transform can extend; leave it 0.");
+  if (options.shifts == nullptr) return;
+  require(operation != MGPU_OP_MULTIPLY,
+          "options->shifts is given, but a product is in the plan's own ring; leave it NULL.");
+  for (u32 i = 0; i < domain.primes.size(); ++i) {
+    const Uint256 shift = domain.entry(options.shifts, i);
+    require(shift != widen(0) && shift < domain.primes[i].q, "options->shifts[", i, "] is ", shift,
+            ", but must be nonzero and below its prime, ", domain.primes[i].q, ".");
+  }
 }
 
 struct Axis {
@@ -79,7 +87,7 @@ ntt::Options NttCall::options() const {
         (given_.flags & MGPU_NTT_MONTGOMERY) != 0 ? Scaling::kMontgomeryProduct : Scaling::kProduct;
   }
   return {given_.coefficient_order == MGPU_ORDER_BIT_REVERSED,
-          given_.evaluation_order == MGPU_ORDER_NATURAL, scaling, given_.workspace};
+          given_.evaluation_order == MGPU_ORDER_NATURAL, scaling, given_.workspace, given_.shifts};
 }
 
 ntt::Shape NttCall::checked_shape(u32 log_length) const {
@@ -161,10 +169,34 @@ ntt::Operand NttCall::input(const char* name, const void* in, u32 log_blowup,
   if (out == nullptr || log_blowup > 0) return operand;
   const bool same_steps = out->strides.element == operand.strides.element &&
                           (batch_ == 1 || out->strides.batch == operand.strides.batch);
-  require((same_steps && out->limbs == operand.limbs) ||
+  require((same_steps && out->limbs == operand.limbs) || !may_overlap(*out, operand) ||
               !find_overlap(out->footprint(), operand.footprint(), same_steps && scattered()),
           "out overlaps ", name,
           "; it must be the same memory with the same strides, or apart from it.");
+  return operand;
+}
+
+u32 NttCall::blowup_from(const NttPlan& source) const {
+  const Domain& to = plan_.domain();
+  const Domain& from = source.domain();
+  require(source.context() == plan_.context(), "source and plan belong to different contexts.");
+  require(from.element_bytes == to.element_bytes && from.moduli == to.moduli,
+          "source and plan differ in their primes or element size; an extension keeps both.");
+  require(from.log_n <= to.log_n, "source has log_n ", from.log_n, " and plan has ", to.log_n,
+          ", but an extension cannot shrink; swap them.");
+  const u32 log_blowup = to.log_n - from.log_n;
+  require(given_.log_blowup == 0 || given_.log_blowup == log_blowup, "log_blowup is ",
+          given_.log_blowup, ", but the plans' log_n differ by ", log_blowup, "; leave it 0.");
+  return log_blowup;
+}
+
+ntt::Operand NttCall::input_to_extend(const void* in, u32 log_blowup,
+                                      const ntt::Operand& out) const {
+  ntt::Operand operand = input("in", in, log_blowup, nullptr);
+  const bool in_place = !std::ranges::equal(out.limbs, operand.limbs, std::not_equal_to());
+  require(
+      in_place || !may_overlap(out, operand) || !find_overlap(out.footprint(), operand.footprint()),
+      "out overlaps in; it must start where in does, or be apart from it.");
   return operand;
 }
 

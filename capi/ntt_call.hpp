@@ -26,6 +26,11 @@ class NttCall {
   [[nodiscard]] ntt::Operand input(const char* name, const void* in, u32 log_blowup,
                                    const ntt::Operand* out) const;
 
+  // The same for an extension, and its log_blowup.
+  [[nodiscard]] ntt::Operand input_to_extend(const void* in, u32 log_blowup,
+                                             const ntt::Operand& out) const;
+  [[nodiscard]] u32 blowup_from(const NttPlan& source) const;
+
   [[nodiscard]] u64 workspace_bytes(u32 log_blowup) const;
   // For a call that is about to use it.
   void check_workspace(u32 log_blowup) const;

@@ -17,6 +17,8 @@ test_sources = files(
   'fhe/party.cpp',
   'fhe/random_test.cpp',
   'fhe/scheme_test.cpp',
+  'lde/extension_test.cpp',
+  'lde/matrix_test.cpp',
   'ntt/call_test.cpp',
   'ntt/catalogue_test.cpp',
   'ntt/checked.cpp',
@@ -67,6 +69,7 @@ if catch2.found()
   # Hundreds of kernels, which would take minutes to optimize and take seconds to run.
   stepped_kernels = static_library(
     'stepped_kernels',
+    'lde/stepped_kernels.cpp',
     'ntt/stepped_kernels.cpp',
     # They run on one thread, and of the sanitizers only the check of bounds is worth its minutes.
     cpp_args: ['-g0', '-fno-sanitize=thread,undefined', '-fno-sanitize-address-use-after-scope'],

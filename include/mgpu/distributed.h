@@ -25,14 +25,24 @@ MGPU_API mgpu_status mgpu_ntt_inverse_split(const mgpu_ntt_plan* plan, mgpu_stre
                                             const uint64_t* batches,
                                             const mgpu_ntt_options* options);
 
+/* Enqueuing. The same for mgpu_ntt_extend. */
+MGPU_API mgpu_status mgpu_ntt_extend_split(const mgpu_ntt_plan* plan, const mgpu_ntt_plan* source,
+                                           mgpu_stream* const* streams, void* const* outs,
+                                           void* const* ins, const uint64_t* batches,
+                                           const mgpu_ntt_options* options);
+
 /* Blocking. The same for a batch in host memory, which is streamed through all devices of the
  * context in pieces, with copies overlapping arithmetic. A device needs room for one limb only.
- * Pinned memory, as from mgpu_host_alloc, is the fastest. The call waits for no stream. There can
- * be no `workspace` in `options`, and with `log_blowup` the output is apart from the input. */
+ * Memory from mgpu_host_alloc or mgpu_host_register is the fastest. The call waits for no stream.
+ * There can be no `workspace` in `options`. With `log_blowup`, and in mgpu_ntt_extend_host, the
+ * output is apart from the input, and a device needs room for a limb of each. */
 MGPU_API mgpu_status mgpu_ntt_forward_host(const mgpu_ntt_plan* plan, void* out, const void* in,
                                            uint64_t batch, const mgpu_ntt_options* options);
 MGPU_API mgpu_status mgpu_ntt_inverse_host(const mgpu_ntt_plan* plan, void* out, const void* in,
                                            uint64_t batch, const mgpu_ntt_options* options);
+MGPU_API mgpu_status mgpu_ntt_extend_host(const mgpu_ntt_plan* plan, const mgpu_ntt_plan* source,
+                                          void* out, const void* in, uint64_t batch,
+                                          const mgpu_ntt_options* options);
 
 /* One more order, for the coefficients of a distributed transform only. Coefficient i is in class
  * i mod P. A member holds whole classes, one after another, each in natural order. */
@@ -90,6 +100,16 @@ MGPU_API mgpu_status mgpu_dist_forward(const mgpu_dist_plan* plan, mgpu_stream* 
                                        void* const* outs, void* const* ins);
 MGPU_API mgpu_status mgpu_dist_inverse(const mgpu_dist_plan* plan, mgpu_stream* const* streams,
                                        void* const* outs, void* const* ins);
+
+/* Enqueuing. The same for `batch` transforms, up to 65,536, whose shards lie apart. `outs` and
+ * `ins` are [batch][device]. Two run at a time if there is room for the scratch of both, so that
+ * the exchanges of one overlap the arithmetic of the other. */
+MGPU_API mgpu_status mgpu_dist_forward_batch(const mgpu_dist_plan* plan,
+                                             mgpu_stream* const* streams, void* const* outs,
+                                             void* const* ins, uint64_t batch);
+MGPU_API mgpu_status mgpu_dist_inverse_batch(const mgpu_dist_plan* plan,
+                                             mgpu_stream* const* streams, void* const* outs,
+                                             void* const* ins, uint64_t batch);
 
 #ifdef __cplusplus
 }

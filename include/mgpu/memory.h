@@ -43,6 +43,13 @@ MGPU_API mgpu_status mgpu_device_get_memory(const mgpu_context* context, uint64_
 MGPU_API mgpu_status mgpu_host_alloc(mgpu_context* context, void** memory, uint64_t bytes);
 MGPU_API mgpu_status mgpu_host_free(mgpu_context* context, void* memory);
 
+/* Blocking. Page-locks writable host memory that the caller owns, none of which is pinned yet. It
+ * is then as fast as that of mgpu_host_alloc, and must stay allocated until it is unregistered or
+ * the context is gone. No argument of a call may lie partly in it. Unregistering takes the same
+ * pointer, and waits for the context; a graph cannot use the memory after that. */
+MGPU_API mgpu_status mgpu_host_register(mgpu_context* context, void* memory, uint64_t bytes);
+MGPU_API mgpu_status mgpu_host_unregister(mgpu_context* context, void* memory);
+
 /* Blocking. Copy after the work queued on the stream, and return as mgpu_stream_sync does. */
 MGPU_API mgpu_status mgpu_upload(mgpu_stream* stream, void* out, const void* host, uint64_t bytes);
 MGPU_API mgpu_status mgpu_download(mgpu_stream* stream, void* host, const void* in, uint64_t bytes);

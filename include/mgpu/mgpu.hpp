@@ -249,6 +249,12 @@ class NttPlan : public Owner<mgpu_ntt_plan> {
     ensure(mgpu_ntt_inverse(get(), stream, out, in, batch, &options));
   }
 
+  void extend(const mgpu_ntt_plan* source, mgpu_stream* stream, void* out, const void* in,
+              uint64_t batch = 1, mgpu_ntt_options options = {}) const {
+    options = sized(options);
+    ensure(mgpu_ntt_extend(get(), source, stream, out, in, batch, &options));
+  }
+
   void multiply(mgpu_stream* stream, void* out, const void* a, const void* b, uint64_t batch = 1,
                 mgpu_ntt_options options = {}) const {
     options = sized(options);

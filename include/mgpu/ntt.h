@@ -137,6 +137,9 @@ typedef struct mgpu_ntt_options {
   uint64_t in_batch_stride;
   void* workspace; /* apart from the data; see mgpu_ntt_workspace_size. NULL: from the pool */
   uint64_t workspace_bytes;
+  /* A nonzero shift for each prime of the plan, in place of the plan's own, or NULL. An extension's
+   * `source` keeps its own. Not for mgpu_ntt_multiply. */
+  const uint64_t* shifts;
 } mgpu_ntt_options;
 
 /* Enqueuing. Transform `batch` polynomials on the stream's device. `out` may be `in`. */
@@ -149,8 +152,9 @@ MGPU_API mgpu_status mgpu_ntt_inverse(const mgpu_ntt_plan* plan, mgpu_stream* st
 
 /* Enqueuing. Low-degree extension: takes evaluations at the points of `source` to evaluations at
  * the points of `plan`, which has the same primes and at least as many points. The input is in
- * `coefficient_order` and the output in `evaluation_order`. `out` may start where `in` does. To
- * extend coefficients, call mgpu_ntt_forward with `log_blowup`. */
+ * `coefficient_order` and the output in `evaluation_order`. `out` is apart from `in`, and then the
+ * call needs no workspace, or starts where `in` does. To extend coefficients, call mgpu_ntt_forward
+ * with `log_blowup`. */
 MGPU_API mgpu_status mgpu_ntt_extend(const mgpu_ntt_plan* plan, const mgpu_ntt_plan* source,
                                      mgpu_stream* stream, void* out, const void* in, uint64_t batch,
                                      const mgpu_ntt_options* options);
@@ -166,7 +170,7 @@ enum { MGPU_OP_FORWARD = 0, MGPU_OP_INVERSE = 1, MGPU_OP_EXTEND = 2, MGPU_OP_MUL
 
 /* The most workspace that an operation needs with these arguments. It is 0 for an inverse, and for
  * a forward transform without `log_blowup`. For MGPU_OP_EXTEND, set `log_blowup` to the difference
- * of the two plans' log_n. */
+ * of the two plans' log_n; the result is for an extension in place, since any other needs none. */
 MGPU_API mgpu_status mgpu_ntt_workspace_size(const mgpu_ntt_plan* plan, uint64_t* bytes,
                                              uint32_t operation, uint64_t batch,
                                              const mgpu_ntt_options* options);

@@ -17,6 +17,14 @@ Buffer::Buffer(Device& device, u64 bytes, Placement placement)
   }
 }
 
+Buffer::Buffer(Device& device, void* host, u64 bytes)
+    : usage_(device.usage()),
+      bytes_(bytes),
+      placement_(Placement::kPinnedHost),
+      memory_(device.pin(host, bytes)) {
+  usage_->pinned_bytes += bytes;
+}
+
 Buffer::~Buffer() { uncount(); }
 
 void Buffer::uncount() {

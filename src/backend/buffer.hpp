@@ -14,6 +14,8 @@ class Buffer : Immovable {
  public:
   // Blocking. The contents are undefined; upload_buffer in runtime/memory.hpp fills them.
   Buffer(Device& device, u64 bytes, Placement placement = Placement::kDevice);
+  // Blocking. Host memory of the caller's, which is pinned meanwhile. Dropping it may block.
+  Buffer(Device& device, void* host, u64 bytes);
   ~Buffer();
 
   [[nodiscard]] void* data() const { return memory_.get(); }

@@ -15,6 +15,7 @@ namespace mgpu {
 
 class FourStepKernels;
 class KeySwitchKernels;
+class LdeKernels;
 class NttKernels;
 class PolyKernels;
 class RnsKernels;
@@ -76,10 +77,11 @@ class Device : Immovable {
   // A backend sets them when it opens the device; a test may put in its own.
   struct Kernels {
     std::shared_ptr<const NttKernels> ntt;
+    std::shared_ptr<const LdeKernels> lde;
     std::shared_ptr<const FourStepKernels> four_step;
     std::shared_ptr<const RnsKernels> rns;
-    std::shared_ptr<const KeySwitchKernels> key_switch;  // may be null
     std::shared_ptr<const PolyKernels> poly;
+    std::shared_ptr<const KeySwitchKernels> key_switch;  // may be null
   } kernels;
 
   // Whether kernels here may touch the memory that this library allocated on `owner`.
@@ -100,6 +102,9 @@ class Device : Immovable {
   // Blocking, and never captured. The memory outlives the work that is queued when its last owner
   // lets go, and may outlive the device.
   virtual std::shared_ptr<void> allocate(Placement placement, u64 bytes) = 0;
+  // Blocking. Page-locks the caller's host memory until the result's last owner lets go, by when no
+  // queued work uses it.
+  virtual std::shared_ptr<void> pin(void* memory, u64 bytes) = 0;
   // Blocking. Gives back to the system what `allocate` gave out, and its owners have let go of.
   virtual void free_retired() {}
   // Blocking. Gives back that, and the pool's idle memory.

@@ -4,6 +4,7 @@ library_sources += files(
   'cpu/cpu_device.cpp',
   'cpu/cpu_stream.cpp',
   'cpu/four_step_kernels.cpp',
+  'cpu/lde_kernels.cpp',
   'cpu/machine.cpp',
   'cpu/memory_pool.cpp',
   'cpu/ntt_avx2.cpp',
@@ -34,6 +35,7 @@ library_cuda_sources += files(
   'cuda/poly_kernels.cpp',
   'cuda/retired_memory.cpp',
   'cuda/launch.cu',
+  'cuda/lde_kernels.cu',
   'cuda/rns_kernels.cu',
   'cuda/vendor_handles.cpp',
 )
@@ -57,5 +59,14 @@ foreach base : ['Montgomery31', 'Montgomery<u32>', 'Goldilocks', 'Montgomery<u64
     input: 'cuda/poly_shard.cu.in',
     output: 'poly_shard_@0@.cu'.format(base.underscorify()),
     configuration: {'BASE': base},
+  )
+endforeach
+
+# As many as kLdeShards in cuda/lde_shard.hpp.
+foreach shard : range(8)
+  library_cuda_sources += configure_file(
+    input: 'cuda/lde_shard.cu.in',
+    output: f'lde_shard_@shard@.cu',
+    configuration: {'SHARD': shard},
   )
 endforeach

@@ -66,6 +66,18 @@ class Graph : Immovable {
   virtual void launch(Stream& stream) = 0;
 };
 
+// Pitches are the bytes from one row to the next.
+struct BlockCopy {
+  static constexpr u64 kMaxPitch = (u64{1} << 31) - 1;
+
+  void* to;
+  u64 to_pitch;
+  const void* from;
+  u64 from_pitch;
+  u64 row_bytes;
+  u64 rows;
+};
+
 enum class VendorLibrary { kCublas, kCublasLt, kCudnn };
 
 // A queue of work on one device. Functions enqueue, and can be captured, unless they say otherwise.
@@ -96,6 +108,8 @@ class Stream : Immovable {
 
   // Between host memory and memory that this device reaches, in any direction; no overlap.
   virtual void copy(void* to, const void* from, u64 bytes) = 0;
+  // The same for part of a matrix. Host memory is pinned.
+  virtual void copy_block(const BlockCopy& copy) = 0;
   virtual void fill(void* to, unsigned char value, u64 bytes) = 0;
   // Kernels: all memory is reached by this device, or is pinned.
   virtual void copy_segments(std::span<const Segment> segments) = 0;

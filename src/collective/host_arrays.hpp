@@ -8,6 +8,13 @@
 
 namespace mgpu {
 
+// Pinned memory through which the host passes data, a slot for each thread that helps.
+struct Bounce {
+  std::byte* slots;
+  u64 slot_bytes;  // a multiple of any element's
+  u64 threads;
+};
+
 // An item is `per_item` arrays, and array i starts at starts[i % size] + i / size * stride.
 struct HostArrays {
   std::vector<std::byte*> starts;
@@ -17,6 +24,8 @@ struct HostArrays {
   u64 element_stride;
   u32 element_bytes;
   bool dense;  // no gaps anywhere
+  // They are neighbouring columns of a row-major matrix, an item each, and are packed as one too.
+  bool columns = false;
 
   [[nodiscard]] u64 array_bytes() const { return length * element_bytes; }
 
@@ -24,9 +33,12 @@ struct HostArrays {
   // engine, or out of its reach.
   [[nodiscard]] bool need_packing(const Device& device) const;
 
-  // `bounce` is that buffer, or null. The download blocks.
-  void upload(Stream& stream, std::byte* to, std::byte* bounce, u64 first, u64 items) const;
-  void download(Stream& stream, std::byte* from, std::byte* bounce, u64 first, u64 items) const;
+  // Fewer items at a time would make rows too short to move fast.
+  [[nodiscard]] u64 least_items(const Device& device) const;
+
+  // `bounce` is null unless they need packing. Both block with it, and enqueue without.
+  void upload(Stream& stream, std::byte* to, const Bounce* bounce, u64 first, u64 items) const;
+  void download(Stream& stream, std::byte* from, const Bounce* bounce, u64 first, u64 items) const;
 };
 
 }  // namespace mgpu

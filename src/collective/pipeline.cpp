@@ -1,12 +1,15 @@
 // With arguments on the host, each lane has a thread that uploads, computes and downloads one chunk
-// after another. So the copies of one lane overlap the arithmetic of another.
+// after another. So the copies of one lane overlap the arithmetic of another. If the host has to
+// pack the data, there are more lanes; or if chunks are large, more threads help each with that.
 #include "collective/pipeline.hpp"
 
 #include <algorithm>
 #include <atomic>
+#include <bit>
 #include <cstring>
 #include <deque>
 #include <future>
+#include <mutex>
 #include <thread>
 
 #include "base/best_effort.hpp"
@@ -16,12 +19,13 @@
 namespace mgpu {
 namespace {
 
-constexpr u64 kHostLanes = 4;      // of each device
-constexpr u64 kPackingLanes = 12;  // given the cores; one copies a fraction of the bus
+constexpr u64 kHostLanes = 4;        // of each device
+constexpr u64 kPackingThreads = 12;  // given the cores; one copies a fraction of the bus
 constexpr u64 kMinChunkBytes = u64{256} << 10;
 constexpr u64 kMaxChunkBytes = u64{16} << 20;
 constexpr u64 kMaxPackedChunkBytes = u64{4} << 20;
-constexpr u64 kChunksPerLane = 8;  // so that devices that share a batch end together
+constexpr u64 kSlotBytes = u64{2} << 20;  // stays in a core's cache
+constexpr u64 kChunksPerLane = 8;         // so that devices that share a batch end together
 
 class PipelineRun {
  public:
@@ -32,7 +36,12 @@ class PipelineRun {
       const Items& items = pipeline.arguments[i];
       packed_.push_back(items.host && items.host->need_packing(pipeline.streams.front()->device()));
       if (items.host && !(pipeline.in_place && i > 0)) staged_words_ += items.words;
+      if (items.host) {
+        least_items_ =
+            std::max(least_items_, items.host->least_items(pipeline.streams.front()->device()));
+      }
     }
+    least_items_ = std::min(least_items_, pipeline.count);
     hire(staged_words_ + workspace_words);
   }
 
@@ -41,7 +50,7 @@ class PipelineRun {
       run_lanes_in_threads();
     } else {
       for (const Crew& crew : crews_) {
-        crew.chunks.run([&](const Chunk& chunk) { run_chunk(chunk, crew.first, nullptr); });
+        crew.chunks.run([&](const Chunk& chunk) { run_chunk(chunk, crew, 0); });
       }
     }
     for (Crew& crew : crews_) crew.chunks.join();
@@ -54,29 +63,42 @@ class PipelineRun {
     u64 first;  // of its items in the batch
     u64 count;
     std::deque<BounceBuffer> bounces;
+    // Lanes with helpers take turns at uploading, and at downloading, so that they fall out of
+    // step.
+    std::unique_ptr<std::mutex[]> turns = std::make_unique<std::mutex[]>(2);
   };
 
   [[nodiscard]] bool packs() const { return std::ranges::count(packed_, true) != 0; }
   [[nodiscard]] bool divided() const { return !pipeline_.offsets.empty(); }
 
+  [[nodiscard]] u64 cores() const {
+    return std::thread::hardware_concurrency() / pipeline_.streams.size();
+  }
+  [[nodiscard]] bool helped() const {
+    return packs() && least_items_ * staged_words_ * sizeof(u64) > kMaxPackedChunkBytes;
+  }
+
   [[nodiscard]] Chunks chunks_for(Stream& stream, u64 count, u64 words) const {
     const bool has_bus = stream.device().properties().kind != DeviceKind::kCpu;
     if (staged_words_ == 0 || (divided() && !has_bus)) return {stream, count, words, wipe_};
-    const u64 cores = std::thread::hardware_concurrency() / pipeline_.streams.size();
-    const u64 lanes = packs() ? std::clamp(cores, kHostLanes, kPackingLanes) : kHostLanes;
+    const u64 lanes =
+        packs() && !helped() ? std::clamp(cores(), kHostLanes, kPackingThreads) : kHostLanes;
     const u64 item_bytes = staged_words_ * sizeof(u64);
     u64 bytes = packs() ? kMaxPackedChunkBytes : kMaxChunkBytes;
     if (!divided())
       bytes = std::clamp(count * item_bytes / (lanes * kChunksPerLane), kMinChunkBytes, bytes);
-    return {stream, count, words, wipe_, lanes, std::max<u64>(bytes / item_bytes, 1)};
+    const u64 items = std::max<u64>(bytes / item_bytes / least_items_, 1) * least_items_;
+    return {stream, count, words, wipe_, lanes, items, least_items_};
   }
 
   void hire(u64 words) {
     const u64 devices = pipeline_.streams.size();
     for (u64 g = 0, first = 0; g < devices; ++g) {
       Stream& stream = *pipeline_.streams[g];
-      const u64 count = divided() ? pipeline_.offsets[g + 1] - first
-                                  : divide_up(pipeline_.count - first, devices - g);
+      const u64 left = pipeline_.count - first;
+      const u64 count = divided()
+                            ? pipeline_.offsets[g + 1] - first
+                            : std::min(std::max(divide_up(left, devices - g), least_items_), left);
       if (count == 0) continue;
       try {
         Crew crew = {chunks_for(stream, count, words), divided() ? first : 0,
@@ -93,8 +115,35 @@ class PipelineRun {
     }
   }
 
-  [[nodiscard]] u64 bounce_bytes(const Crew& crew) const {
-    return crew.chunks.items() * staged_words_ * sizeof(u64);
+  [[nodiscard]] u64 slot_bytes(const Crew& crew) const {
+    return std::min(std::bit_ceil(crew.chunks.items() * staged_words_ * sizeof(u64)), kSlotBytes);
+  }
+  [[nodiscard]] u64 slots() const {
+    return helped() ? std::clamp<u64>(cores(), 2, kPackingThreads) : 1;
+  }
+  [[nodiscard]] u64 bounce_bytes(const Crew& crew) const { return slots() * slot_bytes(crew); }
+
+  // Uploads and downloads that run at once share the cores by their sizes.
+  [[nodiscard]] u64 threads(const Crew& crew, const Items& items) const {
+    if (crew.chunks.lanes() == 1) return slots();
+    const u64 both = staged_words_ * (pipeline_.in_place ? 2 : 1);
+    return std::clamp<u64>(cores() * items.words / both, 1, slots());
+  }
+
+  void move(const Chunk& chunk, const Crew& crew, u64 lane, size_t argument, Polys here) const {
+    const Items& items = pipeline_.arguments[argument];
+    const bool down = argument < pipeline_.outputs;
+    const auto transfer =
+        std::bind_front(down ? &HostArrays::download : &HostArrays::upload, &*items.host,
+                        std::ref(chunk.stream), reinterpret_cast<std::byte*>(here.data));
+    const u64 first = crew.first + chunk.first;
+    if (!packed_[argument]) return transfer(nullptr, first, chunk.count);
+    // One thread is enough to wait for the arithmetic.
+    if (down && helped()) chunk.stream.synchronize();
+    const Bounce bounce = {crew.bounces[lane].data(), slot_bytes(crew), threads(crew, items)};
+    std::unique_lock turn(crew.turns[down ? 1 : 0], std::defer_lock);
+    if (helped()) turn.lock();
+    transfer(&bounce, first, chunk.count);
   }
 
   void run_lanes_in_threads() {
@@ -123,8 +172,7 @@ class PipelineRun {
     try {
       const u64 step = crew.chunks.items();
       for (u64 first = taken.fetch_add(step); first < crew.count; first = taken.fetch_add(step)) {
-        run_chunk(crew.chunks.chunk(lane, first, std::min(step, crew.count - first)), crew.first,
-                  bounce);
+        run_chunk(crew.chunks.chunk(lane, first, std::min(step, crew.count - first)), crew, lane);
       }
     } catch (...) {
       taken = crew.count;
@@ -134,17 +182,11 @@ class PipelineRun {
     finish();
   }
 
-  // The bounce buffer mirrors the start of the workspace.
-  void run_chunk(Chunk chunk, u64 crew_first, std::byte* bounce) const {
+  void run_chunk(Chunk chunk, const Crew& crew, u64 lane) const {
     const std::vector<Items>& arguments = pipeline_.arguments;
-    const u64 first = crew_first + chunk.first;
-    const u64* start = chunk.workspace.take(0).data;
+    const u64 first = crew.first + chunk.first;
     const u64 outputs = pipeline_.outputs;
     std::vector<Polys> here(outputs + 3);
-    const auto bytes = [&](size_t i) { return reinterpret_cast<std::byte*>(here[i].data); };
-    const auto mirror = [&](size_t i) {
-      return packed_[i] ? bounce + (here[i].data - start) * sizeof(u64) : nullptr;
-    };
     for (size_t i = 0; i < arguments.size(); ++i) {
       const auto& [words, host, parts] = arguments[i];
       if (!host) {
@@ -152,17 +194,16 @@ class PipelineRun {
         continue;
       }
       here[i] = pipeline_.in_place && i > 0 ? here[0] : chunk.workspace.take(words);
-      if (i >= outputs) host->upload(chunk.stream, bytes(i), mirror(i), first, chunk.count);
+      if (i >= outputs) move(chunk, crew, lane, i, here[i]);
     }
     body_({{chunk.stream, first, chunk.count, chunk.workspace},
            here[0],
            {here[outputs], here[outputs + 1], here[outputs + 2]},
            std::span(here).first(outputs)});
     for (size_t i = 0; i < outputs; ++i) {
-      if (const auto& host = arguments[i].host)
-        host->download(chunk.stream, bytes(i), mirror(i), first, chunk.count);
+      if (arguments[i].host) move(chunk, crew, lane, i, here[i]);
     }
-    if (staged_words_ != 0 && !arguments[0].host) chunk.stream.synchronize();
+    if (staged_words_ != 0) chunk.stream.synchronize();
   }
 
   const Pipeline& pipeline_;
@@ -170,6 +211,7 @@ class PipelineRun {
   const std::function<void(Work)>& body_;
   std::vector<bool> packed_;  // for each argument
   u64 staged_words_ = 0;      // for each item
+  u64 least_items_ = 1;       // of a chunk
   std::deque<Crew> crews_;
 };
 

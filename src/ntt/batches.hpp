@@ -12,12 +12,18 @@ struct Share {
   Operand in;
 };
 
+// A transform, or if there is a `source`, an extension.
+struct Task {
+  Direction direction;
+  const NttPlan* source;
+  Options options;
+};
+
 // Enqueuing. Each share has one of the streams.
-void transform_split(Streams streams, Direction direction, std::span<const Share> shares,
-                     Options options);
+void transform_split(Streams streams, const Task& task, std::span<const Share> shares);
 
 // Blocking. Takes a batch in host memory through all devices. `primes` are those of a polynomial.
-void transform_host(const NttPlan& plan, std::span<const u32> primes, Direction direction,
-                    const Operand& out, const Operand& in, const Options& options);
+void transform_host(const NttPlan& plan, std::span<const u32> primes, const Task& task,
+                    const Operand& out, const Operand& in);
 
 }  // namespace mgpu::ntt

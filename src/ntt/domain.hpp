@@ -3,6 +3,7 @@
 
 #include <mgpu/ntt.h>
 
+#include <algorithm>
 #include <vector>
 
 #include "math/residues.hpp"
@@ -30,15 +31,22 @@ struct Domain {
   std::vector<u64> roots;
   std::vector<u64> shifts;
 
+  [[nodiscard]] u32 words() const { return element_bytes == sizeof(Uint256) ? 4 : 1; }
+  // A prime's number in a list like those.
+  [[nodiscard]] Uint256 entry(const u64* list, u32 prime) const {
+    Uint256 number{};
+    std::copy_n(list + u64{prime} * words(), words(), number.words);
+    return number;
+  }
+
   void add_prime(const Uint256& q, const Uint256& root, const Uint256& shift) {
     const Residues<Uint256> field(q);
     primes.push_back(ring == MGPU_NEGACYCLIC
                          ? Points{q, field.multiply(root, root), field.multiply(shift, root)}
                          : Points{q, root, shift});
-    const u32 words = element_bytes == sizeof(Uint256) ? 4 : 1;
-    moduli.insert(moduli.end(), q.words, q.words + words);
-    roots.insert(roots.end(), root.words, root.words + words);
-    shifts.insert(shifts.end(), shift.words, shift.words + words);
+    moduli.insert(moduli.end(), q.words, q.words + words());
+    roots.insert(roots.end(), root.words, root.words + words());
+    shifts.insert(shifts.end(), shift.words, shift.words + words());
   }
 };
 

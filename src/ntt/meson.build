@@ -5,6 +5,7 @@ library_sources += files(
   'distributed/plan.cpp',
   'distributed/transform.cpp',
   'distributed/twists.cpp',
+  'matrix.cpp',
   'operand.cpp',
   'plan.cpp',
   'steps.cpp',

@@ -30,6 +30,20 @@ Footprint Operand::footprint() const {
   return footprint;
 }
 
+std::optional<Strides> Operand::flattened() const {
+  if (shape.limbs == 1) return strides;
+  if (scattered() || (shape.batch > 1 && strides.batch != limb_stride * shape.limbs)) {
+    return std::nullopt;
+  }
+  return Strides{strides.element, limb_stride};
+}
+
+Operand Operand::head(u32 log_length) const {
+  Operand shorter = *this;
+  shorter.shape.log_length = log_length;
+  return shorter;
+}
+
 bool may_overlap(const Operand& a, const Operand& b) {
   if (a.scattered() || b.scattered()) return find_overlap(a.footprint(), b.footprint()).has_value();
   return overlap(a.limbs.front(), a.extent(), b.limbs.front(), b.extent());

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -32,6 +33,10 @@ struct Operand {
   [[nodiscard]] bool dense() const { return !scattered() && extent() == shape.bytes(); }
   // Limbs with an element stride may interleave, as columns do, and count by their first elements.
   [[nodiscard]] Footprint footprint() const;
+  // The strides that make one batch of all limbs of all polynomials, if there are any.
+  [[nodiscard]] std::optional<Strides> flattened() const;
+  // The first 2^log_length elements of each limb.
+  [[nodiscard]] Operand head(u32 log_length) const;
 
   Shape shape;
   Strides strides;

@@ -3,24 +3,43 @@
 #include <algorithm>
 #include <future>
 
+#include "kernels/lde/fields.hpp"
+#include "kernels/lde/jobs.hpp"
+#include "kernels/lde/table.hpp"
 #include "ntt/tables.hpp"
 #include "runtime/memory.hpp"
 
 namespace mgpu {
 namespace {
 
-std::vector<PrimeTables> lay_out_tables(const NttKernels& kernels, const Domain& domain) {
+std::vector<PrimeTables> lay_out_tables(const Device::Kernels& kernels, const Domain& domain) {
   const bool shifted =
       std::ranges::any_of(domain.primes, [](const Points& p) { return p.offset != widen(1); });
   std::vector<PrimeTables> primes;
   u64 offset = 0;
   for (const Points& points : domain.primes) {
     const TableFormat format =
-        kernels.format({domain.element_bytes, domain.log_n, points.q, points.omega});
+        kernels.ntt->format({domain.element_bytes, domain.log_n, points.q, points.omega});
     primes.push_back({format.arithmetic, lay_out_table(format, domain.log_n, shifted), offset});
+    if (kernels.lde->has_passes(domain.log_n)) {
+      lde::visit_field(domain.element_bytes, points.q, [&]<class F>() {
+        primes.back().matrix_bytes = lde::Table<F>::bytes(domain.log_n);
+      });
+    }
     offset = primes.back().end();
   }
   return primes;
+}
+
+void fill_matrix_table(std::byte* table, const Domain& domain, const Points& points,
+                       Direction direction) {
+  lde::visit_field(domain.element_bytes, points.q, [&]<class F, class Word = typename F::Word>() {
+    const Word q = narrow<Word>(points.q);
+    const Word omega = narrow<Word>(points.omega);
+    lde::Table<F>::fill(table, F(q, omega, domain.log_n),
+                        direction == Direction::kForward ? omega : Residues<Word>(q).inverse(omega),
+                        domain.log_n);
+  });
 }
 
 std::vector<std::byte> fill_tables(const std::vector<PrimeTables>& primes, const Domain& domain) {
@@ -30,6 +49,9 @@ std::vector<std::byte> fill_tables(const std::vector<PrimeTables>& primes, const
       const PrimeTables& prime = primes[i];
       fill_table(std::span(tables).subspan(prime.start(direction), prime.layout.bytes),
                  prime.layout, prime.arithmetic, domain.primes[i], direction);
+      if (prime.matrix_bytes == 0) continue;
+      fill_matrix_table(&tables[prime.matrix_start(direction)], domain, domain.primes[i],
+                        direction);
     }
   };
   constexpr u64 kBytesWorthAThread = u64{1} << 20;
@@ -43,7 +65,8 @@ std::vector<std::byte> fill_tables(const std::vector<PrimeTables>& primes, const
 }
 
 bool same_tables(const PrimeTables& a, const PrimeTables& b) {
-  return a.arithmetic.index() == b.arithmetic.index() && a.layout == b.layout;
+  return a.arithmetic.index() == b.arithmetic.index() && a.layout == b.layout &&
+         a.matrix_bytes == b.matrix_bytes;
 }
 
 }  // namespace
@@ -59,7 +82,7 @@ NttPlan::NttPlan(std::shared_ptr<Context> context, Domain domain, std::span<cons
   for (u32 index = 0; index < devices_.size(); ++index) {
     if (!devices.empty() && std::ranges::find(devices, index) == devices.end()) continue;
     Device& device = context_->device(index);
-    std::vector<PrimeTables> primes = lay_out_tables(*device.kernels.ntt, domain_);
+    std::vector<PrimeTables> primes = lay_out_tables(device.kernels, domain_);
     if (!std::ranges::equal(primes, filled, same_tables)) {
       bytes = fill_tables(primes, domain_);
       filled = primes;

@@ -16,12 +16,16 @@ namespace mgpu {
 struct PrimeTables {
   Arithmetic arithmetic;
   TwiddleLayout layout;
-  u64 offset;  // in the device's buffer, of the forward table; the inverse one follows it
+  u64 offset;        // in the device's buffer, of the forward table; the inverse one follows it
+  u64 matrix_bytes;  // of each of two more, for matrix passes; 0 if there are none
 
   [[nodiscard]] u64 start(Direction direction) const {
     return offset + (direction == Direction::kForward ? 0 : layout.bytes);
   }
-  [[nodiscard]] u64 end() const { return offset + u64{2} * layout.bytes; }
+  [[nodiscard]] u64 matrix_start(Direction direction) const {
+    return offset + u64{2} * layout.bytes + (direction == Direction::kForward ? 0 : matrix_bytes);
+  }
+  [[nodiscard]] u64 end() const { return matrix_start(Direction::kInverse) + matrix_bytes; }
 };
 
 struct DeviceTables {

@@ -1,7 +1,6 @@
 #include "ntt/steps.hpp"
 
 #include <algorithm>
-#include <optional>
 
 #include "base/error.hpp"
 #include "runtime/scratch.hpp"
@@ -18,15 +17,6 @@ Scratch counters_for(Stream& stream, const NttJob& job) {
     if (error.status() != MGPU_ERROR_OUT_OF_MEMORY) throw;
     return {};
   }
-}
-
-// The strides that make one batch of all limbs of all polynomials, if there are any.
-std::optional<Strides> flattened(const Operand& x) {
-  if (x.shape.limbs == 1) return x.strides;
-  if (x.scattered() || (x.shape.batch > 1 && x.strides.batch != x.limb_stride * x.shape.limbs)) {
-    return std::nullopt;
-  }
-  return Strides{x.strides.element, x.limb_stride};
 }
 
 // A job for each kind of arithmetic and table.
@@ -72,8 +62,8 @@ void permute(Stream& stream, const Operand& out, const Operand& in, bool reverse
         stream, {out.limbs[limb], in.limbs[limb], shape.element_bytes, shape.log_length, batch, to,
                  from, reverse});
   };
-  const auto to = flattened(out);
-  const auto from = flattened(in);
+  const auto to = out.flattened();
+  const auto from = in.flattened();
   if (to && from) return move(0, shape.batch * shape.limbs, *to, *from);
   for (size_t i = 0; i < shape.limbs; ++i) move(i, shape.batch, out.strides, in.strides);
 }

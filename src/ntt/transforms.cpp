@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "ntt/matrix.hpp"
 #include "ntt/steps.hpp"
 #include "runtime/scratch.hpp"
 
@@ -30,9 +31,31 @@ const Operand& reordered(const Batch& batch, const Operand& spare, const Operand
   return spare;
 }
 
+// The input is apart from the output, or is its head.
 void evaluate(const Batch& batch, const Operand& out, const Operand& in, const Options& options) {
-  run_forward(batch, out, in);
+  const bool inside = in.shape.log_length < out.shape.log_length && in.limbs == out.limbs;
+  if (inside || !forward_as_matrix(batch, out, in, options)) {
+    if (inside || options.shifts != nullptr) {
+      const u32 log_period = out.shape.log_length;  // PERIOD
+      spread(batch, Direction::kForward, out, in, log_period, options);
+      run_forward(batch, out, out.head(log_period));
+    } else {
+      run_forward(batch, out, in);
+    }
+  }
   reordered(batch, out, out, options.natural_evaluations);
+}
+
+// The output's coefficients are in natural order.
+void interpolate(const Batch& batch, const Operand& out, const Operand& in, bool natural,
+                 const Options& options) {
+  if (natural && in.limbs != out.limbs && inverse_as_matrix(batch, out, in, true, options)) return;
+  const Operand& reversed = reordered(batch, out, in, natural);
+  if (inverse_as_matrix(batch, out, reversed, false, options)) return;
+  run_inverse(batch, out, reversed, options.scaling);
+  if (options.shifts != nullptr) {
+    spread(batch, Direction::kInverse, out, out, out.shape.log_length, options);
+  }
 }
 
 }  // namespace
@@ -52,8 +75,7 @@ bool needs_workspace(const NttPlan& plan, const Operand& out, const Operand& in,
 void transform(const Batch& batch, Direction direction, const Operand& out, const Operand& in,
                const Options& options) {
   if (direction == Direction::kInverse) {
-    run_inverse(batch, out, reordered(batch, out, in, options.natural_evaluations),
-                options.scaling);
+    interpolate(batch, out, in, options.natural_evaluations, options);
     reordered(batch, out, out, options.reversed_coefficients);
   } else if (needs_workspace(batch.plan, out, in, options)) {
     const Spare coefficients(batch, in, options);
@@ -66,12 +88,19 @@ void transform(const Batch& batch, Direction direction, const Operand& out, cons
 
 void extend(const Batch& batch, const NttPlan& source, const Operand& out, const Operand& in,
             const Options& options) {
-  const Spare padded(batch, in, options);
-  Operand coefficients = padded.operand;
-  coefficients.shape = in.shape;
-  run_inverse({source, batch.stream, batch.primes, batch.count}, coefficients,
-              reordered(batch, coefficients, in, !options.reversed_coefficients), Scaling::kPlain);
-  evaluate(batch, out, padded.operand, options);
+  const bool apart = !may_overlap(out, in);
+  if (apart && extend_as_matrix(batch, source, out, in, options)) {
+    reordered(batch, out, out, options.natural_evaluations);
+    return;
+  }
+  // A workspace saves a pass, since the coefficients need not be spread over the output.
+  std::optional<Spare> room;
+  const Operand coefficients = apart && options.workspace == nullptr
+                                   ? out.head(in.shape.log_length)
+                                   : room.emplace(batch, in, options).operand;
+  interpolate({source, batch.stream, batch.primes, batch.count},
+              coefficients.head(in.shape.log_length), in, !options.reversed_coefficients, {});
+  evaluate(batch, out, coefficients, options);
 }
 
 void multiply(const Batch& batch, const Operand& out, const Operand& a, const Operand& b,

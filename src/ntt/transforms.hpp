@@ -11,6 +11,7 @@ struct Options {
   bool natural_evaluations = false;
   Scaling scaling = Scaling::kPlain;  // of an inverse or a product
   void* workspace = nullptr;          // null: from the pool
+  const u64* shifts = nullptr;        // in place of the plan's, and listed like them
 };
 
 // A forward input that is shorter than the output is extended.
@@ -24,7 +25,8 @@ void multiply(const Batch& batch, const Operand& out, const Operand& a, const Op
 // The workspace of a call with that input. An extension's is padded, since a transform can skip
 // only so many stages.
 Shape workspace_shape(const NttPlan& plan, Shape input);
-// Whether a forward transform uses one. `extend` always does, and `multiply` unless it squares.
+// Whether a forward transform needs one. `extend` does if its output may overlap its input, and
+// `multiply` unless it squares.
 bool needs_workspace(const NttPlan& plan, const Operand& out, const Operand& in,
                      const Options& options);
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/footprint.hpp"
+
 namespace mgpu {
 
 void Allocations::add(const Allocation& allocation) {
@@ -34,6 +36,14 @@ u64 Allocations::bytes_from(const void* pointer) const {
   const u64 offset = reinterpret_cast<std::uintptr_t>(pointer) -
                      reinterpret_cast<std::uintptr_t>(allocation.address);
   return offset < allocation.bytes ? allocation.bytes - offset : 0;
+}
+
+bool Allocations::touches(const void* pointer, u64 bytes) const {
+  const std::scoped_lock lock(mutex_);
+  const auto after = by_address_.lower_bound(static_cast<const char*>(pointer) + bytes);
+  if (after == by_address_.begin()) return false;
+  const Allocation& last = std::prev(after)->second;
+  return overlap(last.address, last.bytes, pointer, bytes);
 }
 
 u64 Allocations::count_callers() const {

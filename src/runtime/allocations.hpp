@@ -28,6 +28,8 @@ class Allocations {
 
   // How many bytes lie between `pointer` and the end of its allocation; 0 if it is in none.
   [[nodiscard]] u64 bytes_from(const void* pointer) const;
+  // Whether any of the bytes is in an allocation. They do not wrap around.
+  [[nodiscard]] bool touches(const void* pointer, u64 bytes) const;
   [[nodiscard]] u64 count_callers() const;
 
  private:

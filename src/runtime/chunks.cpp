@@ -28,11 +28,12 @@ Polys Workspace::take(u64 words) {
 }
 
 Chunks::Chunks(Stream& stream, u64 count, u64 words_per_item, Wipe wipe, u64 most_lanes,
-               u64 most_items)
+               u64 most_items, u64 least_items)
     : stream_(stream),
       count_(count),
       words_per_item_(words_per_item),
-      items_(std::min({count, most_items, wanted_items(stream, words_per_item)})) {
+      items_(std::min(
+          {count, most_items, std::max(wanted_items(stream, words_per_item), least_items)})) {
   u64 lanes = std::min(most_lanes, divide_up(count, items_));
   while (true) {
     try {
@@ -40,8 +41,11 @@ Chunks::Chunks(Stream& stream, u64 count, u64 words_per_item, Wipe wipe, u64 mos
       break;
     } catch (const Error& error) {
       if (error.status() != MGPU_ERROR_OUT_OF_MEMORY || lanes * items_ == 1) throw;
-      if (items_ == 1) lanes /= 2;
-      items_ = divide_up(items_, 2);
+      if (lanes > 1 && items_ < 2 * least_items) {
+        lanes /= 2;
+      } else {
+        items_ = divide_up(items_, 2);
+      }
     }
   }
   sides_.reserve(lanes - 1);

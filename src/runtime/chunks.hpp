@@ -38,9 +38,10 @@ class Chunks {
  public:
   using Body = std::function<void(Chunk)>;
 
-  // Takes all the memory that it will need: less than it would like, if memory is short.
+  // Takes all the memory that it will need: less than it would like, if memory is short. It
+  // gives up lanes before a chunk has fewer than `least_items`.
   Chunks(Stream& stream, u64 count, u64 words_per_item, Wipe wipe = Wipe::kNo, u64 most_lanes = 2,
-         u64 most_items = ~u64{0});
+         u64 most_items = ~u64{0}, u64 least_items = 1);
 
   [[nodiscard]] u64 lanes() const { return sides_.size() + 1; }
   [[nodiscard]] u64 items() const { return items_; }  // the most in a chunk

@@ -8,6 +8,7 @@ checker_library = static_library(
   'sharded.cpp',
   'table.cpp',
   'ntt.cpp',
+  'matrix_lde.cpp',
   'polymul.cpp',
   'field_ops.cpp',
   'groth16.cpp',

@@ -89,6 +89,17 @@ mgpu_status Sharded::enqueue() const {
                                                             ins_.data());
 }
 
+mgpu_status Sharded::enqueue_all(std::span<const Sharded* const> batch) {
+  std::vector<void*> outs;
+  std::vector<void*> ins;
+  for (const Sharded* each : batch) {
+    outs.insert(outs.end(), each->outs_.begin(), each->outs_.end());
+    ins.insert(ins.end(), each->ins_.begin(), each->ins_.end());
+  }
+  const auto call = batch[0]->inverse_ ? mgpu_dist_inverse_batch : mgpu_dist_forward_batch;
+  return call(batch[0]->plan_.get(), nullptr, outs.data(), ins.data(), batch.size());
+}
+
 void Sharded::check_surroundings(u32 device) const {
   const std::byte* memory = memory_[device].start.get();
   const auto holds = [&](const void* at, std::span<const std::byte> expected) {

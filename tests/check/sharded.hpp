@@ -30,6 +30,8 @@ class Sharded {
   // These three steps are on the context's own streams. The first and last block.
   void load(bool inverse, std::span<const std::byte> input);
   [[nodiscard]] mgpu_status enqueue() const;
+  // In one call, on the plan of the first.
+  [[nodiscard]] static mgpu_status enqueue_all(std::span<const Sharded* const> batch);
   // Throws if a margin has changed, or an input that is not the output.
   [[nodiscard]] std::vector<std::byte> result() const;
 

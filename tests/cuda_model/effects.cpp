@@ -7,6 +7,9 @@
 
 #include "kernels/copy/jobs.hpp"
 #include "kernels/four_step/jobs.hpp"
+#include "kernels/lde/fields.hpp"
+#include "kernels/lde/jobs.hpp"
+#include "kernels/lde/pass.hpp"
 #include "kernels/ntt/pass.hpp"
 #include "kernels/rns/jobs.hpp"
 #include "math/butterfly/arithmetic.hpp"
@@ -69,6 +72,11 @@ Addresses addresses_in(const std::string& kernel, void** arguments) {
     collect_rns(addresses, kernel, arguments[0], static_cast<rns::AnyKernel*>(nullptr));
   } else if (mentions(kernel, "four_step_kernel")) {
     collect<FourStepJob>(addresses, arguments[1]);
+  } else if (mentions(kernel, "lde_kernel")) {
+    mentions<lde::Field31>(kernel) ? collect<lde::Pass<lde::Field31>>(addresses, arguments[0])
+                                   : collect<lde::Pass<lde::Field64>>(addresses, arguments[0]);
+  } else if (mentions(kernel, "spread_kernel")) {
+    collect<SpreadJob>(addresses, arguments[0]);
   } else if (mentions(kernel, "move_kernel")) {
     collect<std::array<void*, 2>>(addresses, arguments[0]);  // every job starts with `out` and `in`
   }

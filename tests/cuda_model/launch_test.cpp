@@ -52,6 +52,8 @@ void transform_every_way(const NttPlan& plan, const Stream& stream, void* out, c
   plan.forward(stream, out, out, batch, {.evaluation_order = MGPU_ORDER_NATURAL});
   plan.inverse(stream, out, in, batch, {.coefficient_order = MGPU_ORDER_BIT_REVERSED});
   plan.forward(stream, out, in, batch, {.log_blowup = std::min(plan.info().log_n, 2U)});
+  const u64 shift[4] = {2};
+  plan.extend(plan, stream, out, in, batch, {.shifts = shift});
   plan.forward(stream, out, in, batch,
                {.out_element_stride = batch,
                 .out_batch_stride = 1,

@@ -146,6 +146,24 @@ cudaError_t cudaHostAlloc(void** memory, size_t bytes, unsigned /*flags*/) {
   });
 }
 
+cudaError_t cudaHostRegister(void* memory, size_t bytes, unsigned /*flags*/) {
+  return entry([&] {
+    demand_no_strict_capture();
+    current_gpu();
+    demand(block_at(memory) == nullptr, cudaErrorHostMemoryAlreadyRegistered);
+    world().blocks.emplace(static_cast<const char*>(memory), Block{bytes, -1});
+  });
+}
+
+cudaError_t cudaHostUnregister(void* memory) {
+  return entry([&] {
+    demand_no_strict_capture();
+    current_gpu();
+    demand(world().blocks.erase(static_cast<const char*>(memory)) == 1,
+           cudaErrorHostMemoryNotRegistered);
+  });
+}
+
 // It waits for the GPUs that map the memory, unless that is from a pool.
 cudaError_t cudaFree(void* memory) {
   return entry([&] {
@@ -279,6 +297,25 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
     if (!lane.captured && (block_at(to) == nullptr || block_at(from) == nullptr)) {
       finish(lane.frontier);
     }
+  });
+}
+
+cudaError_t cudaMemcpy2DAsync(void* to, size_t to_pitch, const void* from, size_t from_pitch,
+                              size_t width, size_t height, cudaMemcpyKind /*kind*/,
+                              cudaStream_t stream) {
+  return entry([&] {
+    Lane& lane = lane_of(stream);
+    demand_current(lane.gpu);
+    demand(width <= std::min(to_pitch, from_pitch), cudaErrorInvalidPitchValue);
+    demand(block_at(to) != nullptr && block_at(from) != nullptr, cudaErrorNotSupported,
+           "the model lacks blocks of pageable memory");
+    demand_copyable(lane.gpu, block_at(to), block_at(from));
+    enqueue(lane, [=, gpu = lane.gpu] {
+      for (size_t row = 0; row < height; ++row) {
+        move_bytes(gpu, static_cast<char*>(to) + row * to_pitch,
+                   static_cast<const char*>(from) + row * from_pitch, width);
+      }
+    });
   });
 }
 

@@ -99,6 +99,10 @@ TEST_CASE("A transform over ranks equals the reference, whatever the options", "
       REQUIRE(ranks.run([&](const TestContext& context, u32 rank) { trial.run(context, rank); }) ==
               ranks.all_well());
     }
+    const TrialBatch batch(draw_trial(count, count, 8), 3);
+    REQUIRE(ranks.run([&](const TestContext& context, u32 rank) {
+      batch.run(context, false, rank);
+    }) == ranks.all_well());
     ranks.contexts.clear();
     CHECK(ranks.released == count);
   }

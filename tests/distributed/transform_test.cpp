@@ -58,6 +58,34 @@ TEST_CASE("A distributed transform waits where it must, on any topology", "[dist
   }
 }
 
+TEST_CASE("Several transforms share a distributed plan in one call", "[distributed]") {
+  const Backend backend = each_backend();
+  for (u64 seed = 0; seed < 24; ++seed) {
+    const u32 devices = 1 + seed % 4;
+    const TestContext context(backend, devices,
+                              {.force_staging = seed % 3 == 0, .simulation = delays(seed, 100)});
+    CHECK_NOTHROW(TrialBatch(draw_trial(seed, devices, 3 + seed % 7), 1 + seed % 5)
+                      .run(context, seed % 7 < 2));
+  }
+}
+
+TEST_CASE("A distributed batch needs the scratch of one, and shards that lie apart",
+          "[distributed]") {
+  constexpr u64 kCap = 1 << 20;
+  const TestContext context(each_backend(), 2, {.memory_cap = kCap});
+  const Trial trials[] = {Trial({}), Trial({.input = 1})};
+  const check::Sharded first = trials[0].prepare(context);
+  const check::Sharded second = trials[1].prepare(context);
+  const DeviceArray<char> rest(
+      context.stream(1), kCap - context.counters(1).bytes_held - first.shards()[1].scratch_bytes);
+  CHECK_REFUSED("Two outputs overlap",
+                check::Sharded::enqueue_all(std::array{&first, &second, &first}));
+  CHECK_REFUSED("limit is 65536", check::Sharded::enqueue_all(std::vector(65537, &first)));
+  REQUIRE_OK(check::Sharded::enqueue_all(std::array{&first, &second}));
+  CHECK_NOTHROW(trials[0].verify(first));
+  CHECK_NOTHROW(trials[1].verify(second));
+}
+
 TEST_CASE("Even shards make exactly the exchanges that their orders promise", "[distributed]") {
   const Backend backend = each_backend();
   const bool staged = GENERATE(false, true);

@@ -1,7 +1,9 @@
 #include "tests/distributed/trial.hpp"
 
 #include <cstring>
+#include <deque>
 #include <numeric>
+#include "tests/distributed/rank_trials.hpp"
 
 namespace mgpu::test {
 namespace {
@@ -81,7 +83,7 @@ Trial::Trial(TrialSettings settings) : settings_(std::move(settings)) {
   const oracle::Points points(info, 0);
   const oracle::Modulus& modulus = points.modulus();
 
-  std::mt19937_64 random(settings_.seed);
+  std::mt19937_64 random(settings_.seed + (settings_.input << 32));
   Polynomial input(u64{1} << (settings_.log_n - distribution.log_blowup));
   for (scenario::Number& value : input) {
     const u64 high = settings_.element_bytes == 32 ? random() : 0;
@@ -137,6 +139,19 @@ void Trial::run(mgpu_context* context, std::optional<u32> rank) const {
   const check::Sharded sharded = prepare(context, rank);
   must(sharded.enqueue());
   verify(sharded);
+}
+
+TrialBatch::TrialBatch(TrialSettings settings, u64 count) {
+  for (; settings.input < count; ++settings.input) trials_.emplace_back(settings);
+}
+
+void TrialBatch::run(mgpu_context* context, bool captured, std::optional<u32> rank) const {
+  std::deque<check::Sharded> shards;
+  std::vector<const check::Sharded*> batch;
+  for (const Trial& trial : trials_)
+    batch.push_back(&shards.emplace_back(trial.prepare(context, rank)));
+  enqueue_on_rank(context, captured, [&] { return check::Sharded::enqueue_all(batch); });
+  for (size_t i = 0; i < trials_.size(); ++i) trials_[i].verify(shards[i]);
 }
 
 }  // namespace mgpu::test

@@ -22,6 +22,7 @@ struct TrialSettings {
   std::vector<u64> counts;  // empty: the plan's choice
   check::Sharded::Placing placing = {};
   u64 seed = 1;
+  u64 input = 0;  // trials that differ only in this can share a plan
 };
 
 // Draws every setting, and a split among `members` that may be uneven and leave some with nothing.
@@ -50,6 +51,17 @@ class Trial {
   scenario::Number shift_{};
   std::vector<std::byte> input_;
   std::vector<std::byte> answer_;
+};
+
+// Trials of one plan with different inputs, which run in one call.
+class TrialBatch {
+ public:
+  TrialBatch(TrialSettings settings, u64 count);
+
+  void run(mgpu_context* context, bool captured, std::optional<u32> rank = {}) const;
+
+ private:
+  std::vector<Trial> trials_;
 };
 
 }  // namespace mgpu::test

@@ -257,7 +257,13 @@ void run(mgpu_context* context, const Scenario& s) {
   }
   const DeviceArray<unsigned char> workspace(stream, options.workspace_bytes);
   options.workspace = workspace.get();
-  must(call(s, plan, source, stream, out.data(), a.data(), b.data(), options));
+  Scenario unshifted = s;
+  unshifted.coset = s.seed % 2 == 0;
+  ++unshifted.seed;
+  const Plan other = s.own_shifts ? make_plan(context, unshifted) : Plan();
+  if (s.own_shifts) options.shifts = info_of(plan).shifts;
+  must(call(s, s.own_shifts ? other : plan, source, stream, out.data(), a.data(), b.data(),
+            options));
 
   for (u64 i = 0; i < expected.size(); ++i) out.write(i % s.batch, i / s.batch, expected[i]);
   out.expect_copy("the output");
@@ -274,8 +280,8 @@ std::string describe(const Scenario& s) {
        << '/' << s.evaluation_order << ", log_blowup " << s.log_blowup << ", layouts "
        << static_cast<int>(s.in) << '/' << static_cast<int>(s.out) << ", offset " << s.offset
        << ", out_is " << s.out_is << ", square " << s.square << ", workspace " << s.own_workspace
-       << ", " << s.limb_primes.size() << " listed limbs, " << s.element_bytes
-       << "-byte elements, primes (low words)" << std::hex;
+       << ", own shifts " << s.own_shifts << ", " << s.limb_primes.size() << " listed limbs, "
+       << s.element_bytes << "-byte elements, primes (low words)" << std::hex;
   for (const Prime& prime : s.primes) text << " 0x" << prime.q[0];
   return text.str();
 }
@@ -362,6 +368,7 @@ Scenario draw(u64 seed, u32 log_n, u64 most_elements) {
     if (!s.square) s.out_is = below(3);
   }
   s.in = s.out_is != 0 || s.out == Layout::kPointers ? s.out : static_cast<Layout>(below(4));
+  s.own_shifts = s.operation != MGPU_OP_MULTIPLY && below(3) == 0;
   return s;
 }
 

@@ -40,6 +40,7 @@ struct Scenario {
   bool square = false;  // both factors are the same memory
   bool own_workspace = false;
   u64 seed = 0;
+  bool own_shifts = false;  // the call gives them, and the plan has others
 };
 
 // The least and greatest primes of each width that has one, and the named fields that fit.

@@ -38,20 +38,16 @@ class Verifier : Residues<W> {
     ratio_ = domain.negacyclic ? multiply(root, root) : root;
   }
 
-  // With x^N = c at every point x of the domain, the barycentric formula is
-  //   N c a(z) = (z^N - c) sum A(x) x / (z - x).
   void transform(const Elements& coefficients, const Elements& evaluations,
                  bool bit_reversed) const {
-    const T c = power(first_point_, n_);
-    T z{};
-    for (u64 attempt = 0; z == T{} || power(z, n_) == c; ++attempt) {
-      require(attempt < 1000, "the domain leaves no point to test at");
-      z = read({}, ~attempt);
-    }
-    const Fraction sum = barycentric_sum(evaluations, bit_reversed, z);
-    const T left = multiply(multiply(from({n_}), c), evaluate(coefficients, z));
-    require(multiply(left, sum.below) == multiply(subtract(power(z, n_), c), sum.above),
-            "the result is wrong modulo the prime whose low word is ", q()[0]);
+    const T z = point_outside(*this);
+    expect_equal(interpolate(evaluations, bit_reversed, z), {evaluate(coefficients, z), one()});
+  }
+
+  void extension(const Elements& extended, const Verifier& source,
+                 const Elements& evaluations) const {
+    const T z = point_outside(source);
+    expect_equal(interpolate(extended, true, z), source.interpolate(evaluations, false, z));
   }
 
   void product(const Elements& product, const Elements& a, const Elements& b) const {
@@ -71,6 +67,33 @@ class Verifier : Residues<W> {
   [[nodiscard]] Fraction add(const Fraction& a, const Fraction& b) const {
     return {add(multiply(a.above, b.below), multiply(b.above, a.below)),
             multiply(a.below, b.below)};
+  }
+
+  void expect_equal(const Fraction& a, const Fraction& b) const {
+    require(multiply(a.above, b.below) == multiply(b.above, a.below),
+            "the result is wrong modulo the prime whose low word is ", q()[0]);
+  }
+
+  [[nodiscard]] bool contains(const T& z) const { return power(z, n_) == power(first_point_, n_); }
+
+  // Of both domains.
+  [[nodiscard]] T point_outside(const Verifier& other) const {
+    T z{};
+    for (u64 attempt = 0; z == T{} || contains(z) || other.contains(z); ++attempt) {
+      require(attempt < 1000, "the domain leaves no point to test at");
+      z = read({}, ~attempt);
+    }
+    return z;
+  }
+
+  // With x^N = c at every point x of the domain, the barycentric formula is
+  //   N c a(z) = (z^N - c) sum A(x) x / (z - x).
+  [[nodiscard]] Fraction interpolate(const Elements& evaluations, bool bit_reversed,
+                                     const T& z) const {
+    const T c = power(first_point_, n_);
+    const Fraction sum = barycentric_sum(evaluations, bit_reversed, z);
+    return {multiply(subtract(power(z, n_), c), sum.above),
+            multiply(multiply(from({n_}), c), sum.below)};
   }
 
   [[nodiscard]] T point(u64 i) const { return multiply(first_point_, power(ratio_, i)); }
@@ -143,6 +166,15 @@ void verify_transform(const Domain& domain, const Elements& coefficients,
     Verifier<4>(domain).transform(coefficients, evaluations, bit_reversed);
   } else {
     Verifier<1>(domain).transform(coefficients, evaluations, bit_reversed);
+  }
+}
+
+void verify_extension(const Domain& domain, const Elements& extended, const Domain& source,
+                      const Elements& evaluations) {
+  if (domain.element_bytes == 32) {
+    Verifier<4>(domain).extension(extended, Verifier<4>(source), evaluations);
+  } else {
+    Verifier<1>(domain).extension(extended, Verifier<1>(source), evaluations);
   }
 }
 

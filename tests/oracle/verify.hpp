@@ -32,6 +32,11 @@ struct Elements {
 void verify_transform(const Domain& domain, const Elements& coefficients,
                       const Elements& evaluations, bool bit_reversed);
 
+// The same for evaluations on two domains: in natural order on `source`, and bit-reversed on
+// `domain`.
+void verify_extension(const Domain& domain, const Elements& extended, const Domain& source,
+                      const Elements& evaluations);
+
 // The product must equal a times b at two points of the domain.
 void verify_product(const Domain& domain, const Elements& product, const Elements& a,
                     const Elements& b);

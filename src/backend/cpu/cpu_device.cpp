@@ -45,7 +45,8 @@ CpuDevice::CpuDevice(u32 index, const DeviceOptions& options, std::shared_ptr<Ma
       threads_(std::move(threads)),
       pool_(*machine_, *usage(), index) {
   machine_->backend_call("open");
-  kernels = {make_ntt_kernels(), make_four_step_kernels(), make_rns_kernels(), make_poly_kernels()};
+  kernels = {make_ntt_kernels(), make_lde_kernels(), make_four_step_kernels(), make_rns_kernels(),
+             make_poly_kernels()};
 }
 
 bool CpuDevice::loses_writes_to(const void* pointer) const {
@@ -85,6 +86,11 @@ std::shared_ptr<void> CpuDevice::allocate(Placement placement, u64 bytes) {
   return {memory.get(), [machine = machine_, memory](void*) {
             for (const auto& queue : machine->queues()) queue->hold(memory);
           }};
+}
+
+std::shared_ptr<void> CpuDevice::pin(void* memory, u64 /*bytes*/) {
+  machine_->backend_call("pin memory");
+  return {machine_->count_live(), memory};
 }
 
 void* CpuDevice::allocate_from_pool(Queue& queue, u64 bytes) {

@@ -32,6 +32,7 @@ class CpuDevice final : public Device {
   std::unique_ptr<Stream> adopt_stream(void* native) override;
   std::unique_ptr<Event> create_event(Timing timing) override;
   std::shared_ptr<void> allocate(Placement placement, u64 bytes) override;
+  std::shared_ptr<void> pin(void* memory, u64 bytes) override;
   void trim() override;
   [[nodiscard]] u64 pool_reserved_bytes() const override { return pool_.reserved_bytes(); }
   [[nodiscard]] u64 idle_bytes() const override { return pool_.idle_bytes(); }
@@ -61,6 +62,7 @@ std::vector<std::unique_ptr<Device>> open_devices(u32 count, const DeviceOptions
 
 // This backend's families of kernels.
 std::shared_ptr<const NttKernels> make_ntt_kernels();
+std::shared_ptr<const LdeKernels> make_lde_kernels();
 std::shared_ptr<const FourStepKernels> make_four_step_kernels();
 std::shared_ptr<const RnsKernels> make_rns_kernels();
 std::shared_ptr<const PolyKernels> make_poly_kernels();

@@ -66,6 +66,17 @@ void CpuStream::copy(void* to, const void* from, u64 bytes) {
   enqueue_copies({{to, from, bytes}});
 }
 
+void CpuStream::copy_block(const BlockCopy& copy) {
+  cpu_device_.require_access(copy.to, "The destination", false);
+  cpu_device_.require_access(copy.from, "The source", false);
+  enqueue_loop(copy.rows, kBytesPerRange / copy.row_bytes + 1, [copy](u64 begin, u64 end) {
+    for (u64 row = begin; row < end; ++row) {
+      std::memcpy(static_cast<char*>(copy.to) + row * copy.to_pitch,
+                  static_cast<const char*>(copy.from) + row * copy.from_pitch, copy.row_bytes);
+    }
+  });
+}
+
 void CpuStream::fill(void* to, unsigned char value, u64 bytes) {
   cpu_device_.require_reachable(to, "The destination");
   enqueue_loop(bytes, kBytesPerRange, [=](u64 begin, u64 end) {

@@ -35,6 +35,7 @@ class CpuStream final : public Stream {
 
   [[nodiscard]] void* native() const override { return queue_.get(); }
   void copy(void* to, const void* from, u64 bytes) override;
+  void copy_block(const BlockCopy& copy) override;
   void fill(void* to, unsigned char value, u64 bytes) override;
   void copy_segments(std::span<const Segment> segments) override;
   void copy_rows(const RowCopy& copy) override;

@@ -56,8 +56,8 @@ CudaDevice::CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
       gpu_(gpu),
       captures_(std::move(captures)),
       nvlinks_(std::move(nvlinks)) {
-  kernels = {make_ntt_kernels(properties()), make_four_step_kernels(), make_rns_kernels(),
-             make_key_switch_kernels(), make_poly_kernels()};
+  kernels = {make_ntt_kernels(properties()), make_lde_kernels(properties()),
+             make_four_step_kernels(), make_rns_kernels(), make_poly_kernels(), make_key_switch_kernels()};
   const RelaxedGuard guard(gpu_);
   void* byte = nullptr;
   check(cudaMalloc(&byte, 1), "allocate on a GPU");
@@ -116,6 +116,21 @@ std::shared_ptr<void> CudaDevice::allocate(Placement placement, u64 bytes) {
   }
   ++usage()->driver_allocations;
   return retired_->own(gpu_, memory, placement, bytes);
+}
+
+std::shared_ptr<void> CudaDevice::pin(void* memory, u64 bytes) {
+  const RelaxedGuard guard(gpu_);
+  const cudaError_t error =
+      cudaHostRegister(memory, bytes, cudaHostRegisterPortable | cudaHostRegisterMapped);
+  if (error == cudaErrorMemoryAllocation && !succeeded(error)) {
+    fail(MGPU_ERROR_OUT_OF_MEMORY, "The host cannot pin ", bytes, " bytes; ask for less.");
+  }
+  require(succeeded(error), "CUDA cannot pin ", bytes, " bytes at ", memory, " (",
+          cudaGetErrorString(error), "); give writable host memory that is not pinned yet.");
+  return {memory, [gpu = gpu_](void* pinned) {
+            const RelaxedGuard relaxed(gpu);
+            succeeded(cudaHostUnregister(pinned));
+          }};
 }
 
 void CudaDevice::trim() {

@@ -32,6 +32,7 @@ class CudaDevice final : public Device {
   std::unique_ptr<Stream> adopt_stream(void* native) override;
   std::unique_ptr<Event> create_event(Timing timing) override;
   std::shared_ptr<void> allocate(Placement placement, u64 bytes) override;
+  std::shared_ptr<void> pin(void* memory, u64 bytes) override;
   void free_retired() override { retired_->free_all(); }
   void trim() override;
   [[nodiscard]] u64 pool_reserved_bytes() const override;
@@ -66,6 +67,7 @@ class CudaDevice final : public Device {
 
 // This backend's families of kernels.
 std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& properties);
+std::shared_ptr<const LdeKernels> make_lde_kernels(const DeviceProperties& properties);
 std::shared_ptr<const FourStepKernels> make_four_step_kernels();
 std::shared_ptr<const RnsKernels> make_rns_kernels();
 std::shared_ptr<const KeySwitchKernels> make_key_switch_kernels();

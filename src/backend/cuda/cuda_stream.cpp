@@ -43,6 +43,13 @@ void CudaStream::copy(void* to, const void* from, u64 bytes) {
   check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, handle_), "queue a copy");
 }
 
+void CudaStream::copy_block(const BlockCopy& copy) {
+  const RelaxedGuard guard(gpu());
+  check(cudaMemcpy2DAsync(copy.to, copy.to_pitch, copy.from, copy.from_pitch, copy.row_bytes,
+                          copy.rows, cudaMemcpyDefault, handle_),
+        "queue a copy");
+}
+
 void CudaStream::fill(void* to, unsigned char value, u64 bytes) {
   const DeviceGuard guard(gpu());
   check(cudaMemsetAsync(to, value, bytes, handle_), "queue a fill");

@@ -26,6 +26,7 @@ class CudaStream final : public Stream {
   [[nodiscard]] void* native() const override { return handle_; }
   [[nodiscard]] bool per_thread() const override { return handle_ == cudaStreamPerThread; }
   void copy(void* to, const void* from, u64 bytes) override;
+  void copy_block(const BlockCopy& copy) override;
   void fill(void* to, unsigned char value, u64 bytes) override;
   void copy_segments(std::span<const Segment> segments) override;
   void copy_rows(const RowCopy& copy) override;

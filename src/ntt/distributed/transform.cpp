@@ -1,5 +1,6 @@
 #include "ntt/distributed/transform.hpp"
 
+#include "base/error.hpp"
 #include "ntt/distributed/crossing.hpp"
 #include "runtime/scratch.hpp"
 
@@ -37,19 +38,13 @@ void transform_rows(const Plan& plan, Direction direction, Streams streams, Poin
   }
 }
 
-}  // namespace
-
-void transform(const Plan& plan, Direction direction, Streams streams, Pointers outs,
-               Pointers ins) {
+// The streams must have waited for each other, and must do so again after.
+void transform_one(const Plan& plan, Direction direction, Streams streams, const Memory& memory,
+                   Pointers outs, Pointers ins) {
   const std::vector<Stream*> all = plan.members().spread(streams.data());
   const std::vector<void*> to = plan.members().spread(outs.data());
   const std::vector<void*> from = plan.members().spread(ins.data());
-  plan.transport().check_streams(all);
   const bool at_home = plan.layout().classes_at_home;
-
-  share_capture(streams);
-  const Memory memory(plan, all);
-  Bracket bracket(streams);
   if (plan.plain()) {
     transform_rows(plan, direction, all, to, from, memory.workspaces);
   } else if (direction == Direction::kForward) {
@@ -71,6 +66,47 @@ void transform(const Plan& plan, Direction direction, Streams streams, Pointers 
       cross_coefficients(plan, all, {Flow::kToColumns, memory.rows, to, memory.buffers});
     }
   }
+}
+
+// A second lane only makes a batch faster, so it runs without when memory is short.
+std::vector<Memory> memory_of_lanes(const Plan& plan, Streams all, u64 batch) {
+  std::vector<Memory> lanes;
+  try {
+    while (lanes.size() < (plan.plain() ? 1 : std::min<u64>(batch, kLanes))) {
+      lanes.emplace_back(plan, all);
+    }
+  } catch (const Error& error) {
+    if (error.status() != MGPU_ERROR_OUT_OF_MEMORY || lanes.empty()) throw;
+  }
+  return lanes;
+}
+
+}  // namespace
+
+void transform(const Plan& plan, Direction direction, Streams streams, Pointers outs,
+               Pointers ins) {
+  const std::vector<Stream*> all = plan.members().spread(streams.data());
+  plan.transport().check_streams(all);
+  const u64 devices = streams.size();
+  const u64 batch = outs.size() / devices;
+
+  share_capture(streams);
+  const std::vector<Memory> memory = memory_of_lanes(plan, all, batch);
+  Bracket bracket(streams);
+  std::vector<SideStream> side_streams;
+  side_streams.reserve(memory.size() * devices);
+  std::vector<Stream*> lanes(streams.begin(), streams.end());  // [lane][device]
+  while (lanes.size() < memory.size() * devices) {
+    lanes.push_back(&*side_streams.emplace_back(*streams[lanes.size() % devices]));
+  }
+  for (u64 i = 0; i < batch; ++i) {
+    const u64 lane = i % memory.size();
+    const Streams own = Streams(lanes).subspan(lane * devices, devices);
+    if (i >= memory.size()) all_wait_for_all(own);
+    transform_one(plan, direction, own, memory[lane], outs.subspan(i * devices, devices),
+                  ins.subspan(i * devices, devices));
+  }
+  for (SideStream& stream : side_streams) stream.join();
   bracket.close();
 }
 

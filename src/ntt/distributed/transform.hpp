@@ -6,8 +6,8 @@
 
 namespace mgpu::dist {
 
-// Enqueuing. The arrays have an entry for each local device. The scratch is taken before
-// anything is queued.
+// Enqueuing. There is a stream for each local device, and the pointers are [transform][device]. The
+// scratch is taken before anything is queued.
 void transform(const Plan& plan, Direction direction, Streams streams, Pointers outs, Pointers ins);
 
 }  // namespace mgpu::dist
