@@ -79,13 +79,13 @@ TEST_CASE("Field arithmetic is exact at the edges of every width", "[math]") {
 TEST_CASE("Quarters are joined at both ends of their range", "[math]") {
   for (const auto& prime : scenario::edge_primes(32, 1)) {
     const auto q = std::bit_cast<Uint256>(prime.q);
-    if (!ByteMatrix::suits(q)) continue;
+    if (!Quarter::suits(q)) continue;
     const Montgomery<Uint256> field(q);
     const Modulus m(prime.q);
-    const i32 most = static_cast<i32>(digit(q, 7) >> 16) - 2;  // times 2^256, within 2^16 * q
+    const i32 most = static_cast<i32>(digit(q, 7) >> 15) - 2;  // times 2^256, within 2^17 * q
     for (const Uint256& bottoms : {widen(0), q, q - 1, widen(0) - 1}) {
-      for (const i32 top : {-most, 0, 2 * most}) {
-        for (const i32 inner : {-(1 << 17), 0, 1 << 17}) {
+      for (const i32 top : {-most, 0, 3 * most}) {
+        for (const i32 inner : {-(1 << 19), 0, 1 << 19}) {
           Number expected = m.reduce(number(bottoms));
           Vector<u32> tops{};
           for (u64 t = 0; t < 4; ++t) {
@@ -96,7 +96,7 @@ TEST_CASE("Quarters are joined at both ends of their range", "[math]") {
             tops.words[t] = Quarter::kBias + overflow;
           }
           CAPTURE(q, bottoms, top, inner);
-          REQUIRE(number(QuarterJoiner(q).join(field, bottoms, tops)) == expected);
+          REQUIRE(number(field.reduce_rarely(QuarterJoiner(q).join(bottoms, tops))) == expected);
         }
       }
     }

@@ -3,6 +3,7 @@
 // Every field type offers what this one does. Operands and results are canonical unless noted.
 #pragma once
 
+#include <array>
 #include <limits>
 
 #include "math/wide.hpp"
@@ -30,24 +31,18 @@ class Montgomery {
   [[nodiscard]] MGPU_HD Word modulus() const { return q_; }
 
   [[nodiscard]] MGPU_HD Word add(Word a, Word b) const { return subtract(a, q_ - b); }
-  [[nodiscard]] MGPU_HD Word subtract(Word a, Word b) const { return a - b + (a < b ? q_ : 0); }
+  [[nodiscard]] MGPU_HD Word subtract(Word a, Word b) const { return a - b + static_cast<Word>(choose(a < b, q_, 0)); }
 
   // a * b / R. `a` may be any word.
   [[nodiscard]] MGPU_HD Word multiply(Word a, Word b) const {
-    if constexpr (kBits == 32) {
-      const u64 product = multiply_wide(a, b);
-      return reduce(low(product), high(product));
-    } else {
-      const Product128 product = multiply_wide(a, b);
-      return reduce(product.lo, product.hi);
-    }
+    const auto [lo, hi] = whole_product(a, b);
+    return reduce(lo, hi);
   }
 
   // The same for any words whose product is below k * q * R. The result is below (k + 1) * q.
   [[nodiscard]] MGPU_HD Word multiply_lazy(Word a, Word b) const {
-    static_assert(kBits == 64);
-    const Product128 product = multiply_wide(a, b);
-    return product.hi + q_ - multiply_high(product.lo * q_inverse_, q_);
+    const auto [lo, hi] = whole_product(a, b);
+    return hi + q_ - multiply_high(lo * q_inverse_, q_);
   }
 
   // (lo + hi * R) / R, for hi < q.
@@ -58,6 +53,9 @@ class Montgomery {
   // a * R. `a` may be any word.
   [[nodiscard]] MGPU_HD Word to_form(Word a) const { return multiply(a, r_squared_); }
 
+  // a * R / q rounded down, given a * R modulo q.
+  [[nodiscard]] MGPU_HD Word quotient_of(Word form) const { return 0 - form * q_inverse_; }
+
   // Any word below 4q, made canonical.
   [[nodiscard]] MGPU_HD Word reduce_lazy(Word a) const {
     return fold(fold(a, q_ >> (kBits - 1) == 0 ? 2 * q_ : q_), q_);
@@ -65,6 +63,15 @@ class Montgomery {
 
  private:
   static constexpr int kBits = std::numeric_limits<Word>::digits;
+
+  static MGPU_HD auto whole_product(Word a, Word b) {
+    if constexpr (kBits == 32) {
+      const u64 product = multiply_wide(a, b);
+      return std::array{low(product), high(product)};
+    } else {
+      return multiply_wide(a, b);
+    }
+  }
 
   Word q_;
   Word q_inverse_;

@@ -85,6 +85,46 @@ MGPU_HD Word fold(Word x, Word m) {
   return smaller(x, x - m);
 }
 
+// For the next few, a compiler would spend more instructions than a GPU needs.
+
+// x - m if x >= m, else x, where m is not 0.
+MGPU_HD u64 fold_by_carry(u64 x, u64 minus_m) {
+#ifdef __CUDA_ARCH__
+  asm volatile(
+      "{.reg .pred p; .reg .b64 t; .reg .b32 c; add.cc.u64 t, %0, %1; addc.u32 c, 0, 0;"
+      "setp.ne.u32 p, c, 0; selp.b64 %0, t, %0, p;}"
+      : "+l"(x)
+      : "l"(minus_m));
+  return x;
+#else
+  return smaller(x, x + minus_m);
+#endif
+}
+
+MGPU_HD u32 fold_by_carry(u32 x, u32 minus_m) { return smaller(x, x + minus_m); }
+
+// first ? a : b, without a branch that loads a constant again.
+MGPU_HD u64 choose(bool first, u64 a, u64 b) {
+#ifdef __CUDA_ARCH__
+  asm("{.reg .pred p; setp.ne.u32 p, %1, 0; selp.b64 %0, %0, %2, p;}"
+      : "+l"(a)
+      : "r"(u32{first}), "l"(b));
+  return a;
+#else
+  return first ? a : b;
+#endif
+}
+
+// 2a - b.
+MGPU_HD u64 twice_less(u64 a, u64 b) {
+#ifdef __CUDA_ARCH__
+  asm("{.reg .b64 t; sub.u64 t, %0, %1; add.u64 %0, t, %0;}" : "+l"(a) : "l"(b));
+  return a;
+#else
+  return 2 * a - b;
+#endif
+}
+
 // A sum of several words, lowest first. On a GPU the carry is the hardware's flag, so one chain
 // must end before the next begins, and its calls must unroll into straight code.
 class AddChain {

@@ -96,16 +96,7 @@ class TableWriter {
       for_nodes(stage, 0, [&](u32 node, const Word& w) {
         put(tree.heap, Leaves::position(node, tree.leaf_floor, depth), arithmetic_.twiddle(w));
       });
-      if constexpr (std::is_same_v<Word, Uint256>) {
-        // Without a shift, the inner tree's last stage has the matrices of all.
-        const u32 end = tree.matrices != 0 ? std::min(stages, kMatrixStages) : 0;
-        if (tree.shifted != 0 ? stage >= end : stage + 1 != end || &tree != &layout_.inner)
-          continue;
-        for_nodes(stage, 0, [&](u32 node, const Word& w) {
-          put(tree.matrices, tree.shifted != 0 ? node : node - (1U << stage),
-              ByteMatrix(ring_.field(), w));
-        });
-      } else if constexpr (WholeSteps<A>) {
+      if constexpr (WholeSteps<A>) {
         if (tree.steps == 0 || stage + A::kLogStep > stages) continue;
         for_nodes(stage, A::kLogStep - 1, [&](u32 node, Word t) { write_step(tree, node, t); });
       }
@@ -165,11 +156,6 @@ TwiddleLayout lay_out_table(const TableFormat& format, u32 log_n, bool shifted) 
     if (format.steps) {
       const u64 rows = std::max<u64>(2 * pow2(stages) / Steps::kSide, Steps::kSide);
       tree.steps = add_section(rows * Steps::kSide * twiddle_bytes);
-    }
-    if (format.matrices) {
-      const u64 matrices = pow2(std::min(stages, kMatrixStages)) / (tree_shifted ? 1 : 2);
-      const bool shared = !tree_shifted && layout.inner.matrices != 0;
-      tree.matrices = shared ? layout.inner.matrices : add_section(matrices * sizeof(ByteMatrix));
     }
     return tree;
   };

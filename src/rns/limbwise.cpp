@@ -89,7 +89,7 @@ template <class Word>
 void automorphism(const Batch& batch, PolysOf<Word> out, PolysOf<const Word> a, u64 element,
                   bool ntt_form) {
   using Kernel = Automorphism<Word>;
-  const Kernel common = Kernel::of(batch.log_n(), ntt_form, element);
+  const Kernel common = Kernel::of(batch.log_n(), ntt_form, element, in_vectors(out));
   launch_by_limbs<Word>(batch, common, [&](Kernel& kernel, u64 first, u32 /*count*/) {
     kernel.out = out.skip(first << batch.log_n());
     kernel.a = a.skip(first << batch.log_n());

@@ -11,7 +11,6 @@ namespace {
 const tiles::Card kFilledCard = [] {
   tiles::Card card = {tiles::tuning_for(90), true, true, 227 << 10, 0};
   card.tuning.min_two_pass_bytes = 0;
-  card.tuning.min_tensor_log_n = 0;
   return card;
 }();
 const tiles::Card kIdleCard = {tiles::tuning_for(90), true, false, 99 << 10, 1000};

@@ -110,7 +110,18 @@ class Stepper {
     for (u32 i = 0; i < Program::kThreads; ++i) {
       new (threads + i) Program(pass, limb, place(i), i, shared.data());
     }
-    run_block(threads, Program::kThreads, std::make_integer_sequence<int, Program::kPhases>());
+    constexpr auto kPhases = std::make_integer_sequence<int, Program::kPhases>();
+    if constexpr (requires { Program::kTeamThreads; }) {
+      for (u32 i = 0; i < Program::kThreads; ++i) {
+ threads[i].make_constants();
+ threads[i].fetch();
+}
+      for (u32 i = 0; i < Program::kThreads; i += Program::kTeamThreads) {
+        while (threads[i].has_tile()) run_block(threads + i, Program::kTeamThreads, kPhases);
+      }
+    } else {
+      run_block(threads, Program::kThreads, kPhases);
+    }
   }
 };
 

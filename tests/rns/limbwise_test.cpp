@@ -196,14 +196,15 @@ TEST_CASE("An automorphism substitutes X^k, in both forms", "[rns]") {
 }
 
 TEST_CASE("An automorphism's threads take each coefficient once, for every element", "[rns]") {
-  const auto check = []<class Word>(Word /*size*/, u32 log_n, u64 element) {
-    const auto kernel = rns::Automorphism<Word>::of(log_n, false, element);
-    std::vector<u32> taken(pow2(log_n));
-    for (u64 thread = 0; thread < kernel.threads(); ++thread) {
-      const auto share = kernel.share_of(thread);
-      for (u32 k = 0; k < std::min(share.count, u32{kernel.kEach}); ++k) {
-        ++taken[(share.first + k * share.step) % taken.size()];
-      }
+  u32 in_rectangles = 0;
+  const auto check = [&]<class Word>(Word /*size*/, u32 log_n, u64 element) {
+    const auto kernel = rns::Automorphism<Word>::of(log_n, false, element, true);
+    if (!kernel.in_rectangles) return true;
+    ++in_rectangles;
+    std::vector<u32> taken(pow2(log_n) / kernel.kHalf);
+    for (u32 i = 0; i < 2 * kernel.threads(); ++i) {
+      const u32 first = kernel.half_sector(i / 2, i % 2);
+      if (first != kernel.kIdle) ++taken.at(first / kernel.kHalf);
     }
     return std::ranges::count(taken, 1U) == std::ssize(taken);
   };
@@ -213,6 +214,7 @@ TEST_CASE("An automorphism's threads take each coefficient once, for every eleme
       REQUIRE((check(u32{}, log_n, element) && check(u64{}, log_n, element)));
     }
   }
+  CHECK(in_rectangles > 900);
 }
 
 TEST_CASE("RNS calls refuse bad arguments, and write nothing", "[rns]") {

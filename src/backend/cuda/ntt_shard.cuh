@@ -59,14 +59,62 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
   run_later_phases<Program, 0>(program);
 }
 
+// The two halves of a block. Each has a barrier of its own, and another for its turns.
+template <u32 kThreads>
+class BlockHalf {
+ public:
+  __device__ BlockHalf() : which_(threadIdx.x / (kThreads / 2)) {
+    if (which_ == 1) end_turn();
+  }
+  __device__ ~BlockHalf() {
+    if (which_ == 0) await_turn();
+  }
+
+  __device__ void sync() const { await<kThreads / 2>(1 + which_); }
+  __device__ void await_turn() const { await<kThreads>(3 + which_); }
+  __device__ void end_turn() const {
+    asm volatile("bar.arrive %0, %1;" ::"r"(4 - which_), "n"(kThreads) : "memory");
+  }
+
+ private:
+  template <u32 kCount>
+  static __device__ void await(u32 barrier) {
+    asm volatile("bar.sync %0, %1;" ::"r"(barrier), "n"(kCount) : "memory");
+  }
+
+  u32 which_;
+};
+
+template <class Program, int kPhase = 0>
+__device__ __forceinline__ void run_round(Program& program, const BlockHalf<Program::kThreads>& half, const tiles::Pass& pass, u32 turns) {
+  program.template run<kPhase>();
+  if (turns == 3 && kPhase == 3) half.end_turn(); //X
+  if (turns == 1 || turns == 2) //X
+  if constexpr (kPhase == Program::kLastOfTurn) half.end_turn();
+  if constexpr (kPhase + 1 == Program::kFirstOfTurn) {
+    if (!turns) half.sync(); else //X
+    half.await_turn();
+  } else if constexpr (Program::warp_barrier(kPhase)) {
+    __syncwarp();
+  } else {
+    half.sync();
+  }
+  if constexpr (kPhase + 1 < Program::kPhases) run_round<Program, kPhase + 1>(program, half, pass, turns);
+}
+
 template <class Program>
 __global__ void __launch_bounds__(Program::kThreads, Program::kBlocksPerSm)
     tensor_kernel(const __grid_constant__ tiles::Pass pass,
                   const __grid_constant__ tiles::Limbs<typename Program::Math> limbs) {
-  const u32 tile = pass.backwards ? gridDim.x - 1 - blockIdx.x : blockIdx.x;
-  Program program(pass, limbs.at[blockIdx.y], tile, threadIdx.x, tile_memory());
+  __builtin_assume(threadIdx.x < Program::kThreads);
+  Program program(pass, limbs.at[blockIdx.y], blockIdx.x, threadIdx.x, tile_memory());
+  admit_next_kernel();
+  program.make_constants();
   follow_previous_kernel();
-  run_phases(program);
+  program.fetch();
+  __syncthreads();
+  const BlockHalf<Program::kThreads> half;
+  for (u32 turns = pass.turns; program.has_tile(); turns = turns == 2 ? 0 : turns) run_round(program, half, pass, turns);
 }
 
 // Counts a block's tile as done, once all its stores can be seen.

@@ -141,7 +141,13 @@ class Butterflies {
     } else {
       const Factor ratio =
           table_.power(math_, line_.column << (pass_.layout.outer_stages - S::kLogRadix));
-      return [this, ratio](const Factor& f) { return math_.compose(f, ratio); };
+      if constexpr (requires { math_.twiddle_of(ratio); }) {
+        return [this, w = math_.twiddle_of(ratio)](const Factor& f) {
+          return math_.canonical(math_.times({f, A::kUnit}, w));
+        };
+      } else {
+        return [this, ratio](const Factor& f) { return math_.compose(f, ratio); };
+      }
     }
   }
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <bit>
 
-#include "kernels/ntt/shape.hpp"
+#include "kernels/ntt/tensor_memory.hpp"
 #include "math/butterfly/arithmetic.hpp"
 
 namespace mgpu::tiles {
@@ -38,7 +38,7 @@ template <class A>
 inline constexpr auto kOf = [] {
   if constexpr (sizeof(typename A::Word) > sizeof(u64)) {
     return std::array{Series{kGeneral, kUsual, {0, 6}, 2, 96},
-                      Series{kTensor, kUsual, {4, 4}, 2, 168}};
+                      Series{kTensor, kUsual, {kMinTensorStages, Quarter::kMaxStages}, 3, 128}};
   } else {
     return std::array{Series{kRows, kUsual, {5, 12}, 4, sizeof(typename A::Word) == 4 ? 64 : 96},
                       Series{kGeneral, kUsual, {0, 4}, 4, 128}};
@@ -120,11 +120,12 @@ constexpr Tile make_tile(const Series& s, u32 stages, u32 element_bytes, u32 log
   constexpr u32 kColumnTileBytes = 128;  // its width: a cache line
   constexpr u32 kRegistersPerSm = 65536;
   const u32 log_radix = s.log_radix < stages ? s.log_radix : stages;
-  const u32 log_slots = s.kind == Kind::kTensor ? 1 : stages - log_radix;
+  const u32 log_slots = stages - log_radix;
   const u32 log_width =
       s.kind == Kind::kRows ? 0 : std::countr_zero(kColumnTileBytes / element_bytes);
   while (log_threads < log_slots + log_width && log_threads < kLogMaxThreads) ++log_threads;
   if (log_threads < log_slots) log_threads = log_slots;
+  if (s.kind == Kind::kTensor) log_threads = log_tensor_threads(stages);
   const u32 block_registers = s.registers << log_threads;
   const u32 blocks = (kRegistersPerSm + block_registers / 2) / block_registers;
   // With no other blocks to hide its loads, a row starts with a whole step's arithmetic.

@@ -80,7 +80,6 @@ struct TableFormat {
   bool grouped_leaves;
   bool steps;  // if the arithmetic can take whole ones
   bool run_ratios;
-  bool matrices;
 };
 
 class NttKernels {

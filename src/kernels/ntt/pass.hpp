@@ -32,7 +32,13 @@ struct Pass {
   u32 tree_stage;  // `first_stage`, counted in its own tree
   TreeLayout tree;
   TwiddleLayout layout;
-  Divisor tiles_per_node;  // on tensor cores
+
+  // On tensor cores.
+  Divisor blocks_per_node;
+  u32 rounds;
+  u32 lines_between_rounds;
+  u32 lines_between_teams;
+  u32 pf, turns, admit; //X
 };
 
 template <class A>

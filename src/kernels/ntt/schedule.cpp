@@ -144,18 +144,48 @@ class Scheduler {
     return done_ < job_.layout.outer_stages ? 0 : job_.layout.outer_stages;
   }
 
-  // Whether the next stages have matrices, and enough lines for each to fill half a tile. A pass on
-  // tensor cores does not pay if it is one more pass.
-  [[nodiscard]] bool suits_tensor_cores(u32 end) const {
-    if (!fast_ || job_.layout.inner.matrices == 0) return false;
-    const u32 shared = std::bit_width((u64{batch_} << job_.layout.log_n) / kTensorLines / 4);
-    const u32 next = done_ + Quarter::kMaxStages;
-    return next <= tree_start() + std::min(kMatrixStages, shared) &&
-           (next == end || end - done_ > shelf_.stages(Kind::kGeneral).last);
+  // Of each limb, that share a node of its tree in a pass of so many stages.
+  [[nodiscard]] u64 lines_per_node(u32 stages) const {
+    return u64{batch_} << (job_.layout.log_n - stages - (done_ - tree_start()));
+  }
+
+  // How many of the next `left` stages go to a pass on tensor cores. May be 0.
+  [[nodiscard]] u32 tensor_stages(u32 left) const {
+    Range range = shelf_.stages(Kind::kTensor);
+    if (range.empty() || left == 0 || !fast_ || under(card_.tuning.min_tensor_bytes_per_sm) ||
+        !std::ranges::all_of(job_.limbs, [](const NttLimb& limb) {
+          return Quarter::suits(std::get<Split255>(*limb.arithmetic).field().modulus());
+        })) {
+      return 0;
+    }
+    while (range.last > range.first &&
+           kTensorSharedBytes[range.last - range.first] > card_.shared_bytes) {
+      --range.last;
+    }
+    const u32 even = divide_up(left, divide_up(left, range.last));
+    return range.contains(even) && lines_per_node(even) >= kTensorLines ? even : 0;
+  }
+
+  // A block stays with one node. All have the same work, in the fewest waves that are nearly full.
+  void share_out_tiles(Pass& pass) const {
+    const Tile& tile = pass.kernel->tile;
+    const u64 teams = pow2(tile.log_lines) / kWarp;
+    const u64 tiles = divide_up(lines_per_node(pass.stages), kTensorLines);
+    const u64 nodes = job_.limbs.size() << pass.tree_stage;
+    const u64 wave = std::max(card_.multiprocessors, 1U) * u64{tile.blocks_per_sm};
+    u64 room = wave;
+    while (room % nodes > room / 8) room += wave;
+    pass.rounds = divide_up(tiles, room / nodes * teams);
+    const u64 blocks = divide_up(tiles, pass.rounds * teams);
+    pass.blocks_per_node = Divisor(blocks);
+    // Memory likes teams side by side, but a series of twists needs each column after the last.
+    pass.lines_between_rounds = kTensorLines * (pass.twists ? 1 : blocks * teams);
+    pass.lines_between_teams = kTensorLines * (pass.twists ? pass.rounds : 1);
+    pass.lines = blocks << pass.tree_stage << tile.log_lines;
   }
 
   void add_passes_until(u32 end) {
-    while (suits_tensor_cores(end)) add_pass(Kind::kTensor, Quarter::kMaxStages);
+    while (const u32 stages = tensor_stages(end - std::min(done_, end))) add_pass(Kind::kTensor, stages);
     while (done_ < end) {
       const u32 stages = columns_.empty() ? 0 : share(end - done_, Kind::kColumns);
       const Kernel* columns = shelf_.find(Kind::kColumns, Role::kUsual, stages);
@@ -184,17 +214,12 @@ class Scheduler {
     const TwiddleLayout& layout = job_.layout;
     const bool outer = done_ < layout.outer_stages;
     const u32 tree_stage = done_ - tree_start();
-    const u64 lines = u64{batch_} << (layout.log_n - stages);
-    const Kernel* kernel = kernel_for(kind, stages);
-    // On tensor cores, each node's lines start a new tile.
-    const u32 log_tile = kind == Kind::kTensor ? kernel->tile.log_lines : 0;
-    const u64 tiles_per_node = log_tile != 0 ? divide_up(lines >> tree_stage, pow2(log_tile)) : 1;
     passes_.push_back({
-        .kernel = kernel,
+        .kernel = kernel_for(kind, stages),
         .first_stage = done_,
         .stages = stages,
         .column_bits = layout.log_n - done_ - stages,
-        .lines = log_tile != 0 ? tiles_per_node << log_tile << tree_stage : lines,
+        .lines = u64{batch_} << (layout.log_n - stages),
         .batch = Divisor(batch_),
         .out = job_.out,
         .in = job_.out,
@@ -207,8 +232,8 @@ class Scheduler {
         .tree_stage = tree_stage,
         .tree = outer ? layout.outer : layout.inner,
         .layout = layout,
-        .tiles_per_node = Divisor(tiles_per_node),
     });
+    if (kind == Kind::kTensor) share_out_tiles(passes_.back());
     done_ += stages;
   }
 
@@ -247,7 +272,6 @@ TableFormat TileKernels::format(const TransformField& field) const {
   }
   format.steps = std::visit([]<class A>(const A&) { return WholeSteps<A>; }, format.arithmetic);
   format.run_ratios = field.element_bytes > sizeof(u64);
-  format.matrices = field.log_n >= card_.tuning.min_tensor_log_n && ByteMatrix::suits(field.q);
   format.grouped_leaves = !format.steps && !format.run_ratios;
   return format;
 }
@@ -262,8 +286,11 @@ std::vector<Pass> TileKernels::schedule(const NttJob& job, u32 batch) const {
   for (size_t i = 1; i < passes.size(); i += 2) passes[i].backwards = true;
   passes.front().in = job.in;
   passes.front().first = true;
-  // An extension skips the stages that would only copy its input to every node.
-  if (job.log_blowup > 0) passes.front().in_node_mask = 0;
+  // An extension skips the stages that would only copy its input to every node. In place, it has
+  // been copied already.
+  if (job.log_blowup > 0 && job.limbs.front().in != job.limbs.front().out) {
+    passes.front().in_node_mask = 0;
+  }
   return passes;
 }
 

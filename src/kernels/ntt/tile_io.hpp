@@ -34,8 +34,8 @@ class TileIo {
   MGPU_HD void load_from(Registers& x, const Word* base, const Strides& strides, int bound) const {
     const Word* from = address(base, strides, line_.node & pass_.in_node_mask, first(kStep));
     with_alignment([&]<size_t kAlignment>() {
-      each<S::kRadix>([&](int i) {
-        x[i] = {load_once<Word, kAlignment>(from + offset(strides, kStep, kSide, i)), bound};
+      each_address<kStep, kSide>(from, strides, [&](int i, const Word* own) {
+        x[i] = {load_once<Word, kAlignment>(own), bound};
       });
     });
   }
@@ -45,8 +45,8 @@ class TileIo {
     if (!line_.real) return;
     Word* to = address(base, pass_.out, line_.node, first(kStep));
     with_alignment([&]<size_t kAlignment>() {
-      each<S::kRadix>(
-          [&](int i) { store<kAlignment>(to + offset(pass_.out, kStep, kSide, i), x[i].word); });
+      each_address<kStep, kSide>(to, pass_.out,
+                                 [&](int i, Word* own) { store<kAlignment>(own, x[i].word); });
     });
   }
 
@@ -158,6 +158,16 @@ class TileIo {
     }
     return element(step, side, i) *
            ((kGeneral ? strides.element : 1) << S::window(step) << column_bits());
+  }
+
+  // Calls visit(i, the address of register i). A sum from the one before is cheaper than a product.
+  template <int kStep, Side kSide, class T, class Visit>
+  MGPU_HD void each_address(T* first, const Strides& strides, Visit visit) const {
+    T* next = first;
+    each<S::kRadix>([&](int i) {
+      visit(i, reordered(kSide) ? first + offset(strides, kStep, kSide, i) : next);
+      next += offset(strides, kStep, Side::kEvaluations, 1);
+    });
   }
 
   const Pass& pass_;

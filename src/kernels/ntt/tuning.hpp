@@ -19,7 +19,7 @@ struct Tuning {
   Preferences (*preferences)(const Arithmetic&);
   u32 usual_columns;  // longer ones leave an SM room for few blocks
   u32 max_outer_stages;
-  u32 min_tensor_log_n;  // smaller transforms gain less than their matrices cost
+  u32 min_tensor_bytes_per_sm;  // a smaller job gains less than its matrices cost
 
   // A job under this size keeps to the usual rows, since longer ones would leave SMs idle.
   u64 long_row_bytes_per_sm;

@@ -67,16 +67,11 @@ struct Steps {
 // Twiddles are much cheaper than its Factors has the ratios in its table.
 inline constexpr u32 kLogTwistRun = 2;
 
-inline constexpr u32 kMatrixStages = 12;
-
 // Sections of a table are given by their offsets in bytes.
 struct TreeLayout {
   u32 heap;
   u32 leaf_floor;  // the tree's depth if it is a plain heap
   u32 steps;       // 0 if there are none
-  // ByteMatrices for the first kMatrixStages, or 0. They form a heap; without a shift, every stage
-  // starts at 0, since its twiddles begin with those of the stage before.
-  u32 matrices;
   u32 shifted;  // 0 if the first twiddle of every stage is 1
 
   friend bool operator==(const TreeLayout&, const TreeLayout&) = default;

@@ -4,7 +4,8 @@
 // In NTT form an aligned run of outputs comes from an aligned run of inputs. Among coefficients,
 // neighbours in the input are g apart in the output. But output k * g + i comes from input k + i /
 // g, so a rectangle of such k and i is a transposition, with runs on both sides. Two rectangles
-// cover the ring exactly: the points k * g cut it into gaps of only two lengths.
+// cover the ring exactly: the points k * g cut it into gaps of only two lengths. Memory is written
+// best in whole sectors, so a row k takes those that start in its gap.
 #pragma once
 
 #include "kernels/rns/elementwise.hpp"
@@ -14,7 +15,7 @@ namespace mgpu::rns {
 struct Rectangle {
   u32 first_k;
   u32 height;
-  Divisor width;
+  u32 width;
 };
 
 // Those with the fewest runs, by Euclid's algorithm. g is odd, and N is 2 to 2^28.
@@ -35,8 +36,8 @@ struct Rectangles {
         after = (after - 1) % before + 1;
       }
     }
-    both[0] = {0, low(behind), Divisor(low(after))};
-    both[1] = {low(behind), low(ahead), Divisor(low(before))};
+    both[0] = {0, low(behind), low(after)};
+    both[1] = {low(behind), low(ahead), low(before)};
   }
 
   Rectangle both[2];
@@ -46,7 +47,11 @@ template <class Word>
 struct Automorphism {
   static constexpr u32 kLogEach = sizeof(Word) == 4 ? 3 : sizeof(Word) == 8 ? 2 : 0;
   static constexpr u32 kEach = 1U << kLogEach;
-  static constexpr u32 kStripHeight = 2 * kEach;  // two threads share a column of a strip
+  // In a rectangle, a thread has half a sector of two rows, and eight threads share a strip's column.
+  static constexpr u32 kSector = kEach;
+  static constexpr u32 kHalf = Vector<Word>::kWords;
+  static constexpr u32 kColumnThreads = 8;
+  static constexpr u32 kStripHeight = 2 * kColumnThreads;
 
   Grid grid;
   u32 log_n;
@@ -54,6 +59,7 @@ struct Automorphism {
   u64 element;  // g
   u64 inverse;  // modulo 2N
   Rectangles rectangles;
+  Divisor columns[2];  // of half sectors, in each rectangle
   u32 first_threads;  // those of the first rectangle
   u64 threads_each;   // of a polynomial
   bool in_rectangles;
@@ -61,68 +67,84 @@ struct Automorphism {
   PolysOf<const Word> a;
   LimbConstants<Word> limbs[LimbConstants<Word>::kPerLaunch];
 
-  static Automorphism of(u32 log_n, bool ntt_form, u64 g) {
+  // `aligned` says that every limb of the output is aligned to a vector.
+  static Automorphism of(u32 log_n, bool ntt_form, u64 g, bool aligned) {
     Automorphism kernel = {
         .log_n = log_n, .ntt_form = ntt_form, .element = g, .inverse = invert_odd(g)};
     kernel.threads_each = pow2(log_shares(log_n, kLogEach));
-    if (ntt_form || kEach == 1 || log_n < 1 || log_n > 28) return kernel;
-    const auto& [first, second] = (kernel.rectangles = Rectangles(g, log_n)).both;
-    if (first.height + second.height <= 2) return kernel;  // the input is in order, or reversed
-    const auto threads = [](const Rectangle& r) {
-      return 2 * r.width.value() * low(divide_up(r.height, kStripHeight));
+    if (ntt_form || !aligned || kEach == 1 || log_n < kLogEach || log_n > 28) return kernel;
+    const auto& both = (kernel.rectangles = Rectangles(g, log_n)).both;
+    // With few rows, the input is nearly in order.
+    if (both[0].height + both[1].height < kStripHeight) return kernel;
+    const auto threads = [&](int i) {
+      kernel.columns[i] = Divisor(2 * divide_up(both[i].width, kSector));
+      return kColumnThreads * kernel.columns[i].value() * low(divide_up(both[i].height, kStripHeight));
     };
     kernel.in_rectangles = true;
-    kernel.first_threads = threads(first);
-    kernel.threads_each = threads(first) + threads(second);
+    kernel.first_threads = threads(0);
+    kernel.threads_each = kernel.first_threads + threads(1);
     return kernel;
   }
 
   [[nodiscard]] u64 threads() const { return threads_each; }
 
-  // A thread's outputs are `first`, and `count` - 1 more at each `step`.
-  struct Share {
-    u64 polynomial;
-    u32 first;
-    u32 step;
-    u32 count;
-  };
-
-  [[nodiscard]] MGPU_HD Share share_of(u64 thread) const {
-    if (!in_rectangles) {
-      const Position at(thread, log_shares(log_n, kLogEach));
-      return {at.polynomial, low(at.index), low(threads_each), kEach};
-    }
-    const u64 polynomial = thread / threads_each;
-    u32 own = low(thread - polynomial * threads_each);
-    const Rectangle& rectangle = rectangles.both[own < first_threads ? 0 : 1];
-    if (own >= first_threads) own -= first_threads;
-    const u32 strip = rectangle.width.divide(own / 2);
-    const u32 k = strip * kStripHeight + own % 2;
-    return {polynomial,
-            (rectangle.first_k + k) * low(element) + own / 2 - strip * rectangle.width.value(),
-            2 * low(element), (rectangle.height + 1 - k) / 2};
+  // Where the thread's half sector in one of its two rows starts, or kIdle.
+  static constexpr u32 kIdle = ~0U;
+  [[nodiscard]] MGPU_HD u32 half_sector(u32 thread, u32 which) const {
+    const int side = thread < first_threads ? 0 : 1;
+    const u32 own = thread - side * first_threads;
+    const Rectangle& rectangle = rectangles.both[side];
+    const u32 strip = columns[side].divide(own / kColumnThreads);
+    const u32 column = own / kColumnThreads - strip * columns[side].value();
+    const u32 k = strip * kStripHeight + which * kColumnThreads + own % kColumnThreads;
+    const u32 gap = (rectangle.first_k + k) * low(element);
+    const u32 skipped = (0 - gap) % kSector;
+    if (k >= rectangle.height || skipped + column / 2 * kSector >= rectangle.width) return kIdle;
+    return (gap + skipped + column * kHalf) & mask();
   }
 
   MGPU_HD void run(u32 row, u64 thread) const {
-    const Share share = share_of(thread);
+    if constexpr (kEach > 1) {
+      if (in_rectangles) return run_in_rectangle(row, thread);
+    }
+    const Position at(thread, log_shares(log_n, kLogEach));
     const u64 limb = u64{row} << log_n;
-    const auto mask = static_cast<u32>(pow2(log_n) - 1);
-    const Word* from = a.at(share.polynomial) + limb;
-    u32 index[kEach];
-    bool negate[kEach];
+    const auto index = [&](u32 k) { return low(at.index + k * threads_each) & mask(); };
     Word x[kEach];
+    each<kEach>([&](u32 k) { x[k] = a.at(at.polynomial)[limb + source(index(k))]; });
     each<kEach>([&](u32 k) {
-      index[k] = (share.first + k * share.step) & mask;
-      const u64 power = index[k] * inverse;
-      // ((2r + 1) * g - 1) / 2, for the reversed index r.
-      const u32 point = reverse_bits(index[k], log_n) * low(element) + low(element / 2);
-      negate[k] = !ntt_form && (power >> log_n & 1) != 0;
-      x[k] = from[ntt_form ? reverse_bits(point & mask, log_n) : low(power) & mask];
+      out.at(at.polynomial)[limb + index(k)] = ntt_form ? x[k] : with_sign(row, index(k), x[k]);
     });
-    each<kEach>([&](u32 k) {
-      if (k >= share.count) return;
-      out.at(share.polynomial)[limb + index[k]] =
-          negate[k] ? limbs[row].field.subtract(Word{}, x[k]) : x[k];
+  }
+
+  [[nodiscard]] MGPU_HD u32 mask() const { return low(pow2(log_n) - 1); }
+
+  [[nodiscard]] MGPU_HD u32 source(u32 index) const {
+    if (!ntt_form) return index * low(inverse) & mask();
+    // ((2r + 1) * g - 1) / 2, for the reversed index r.
+    const u32 point = reverse_bits(index, log_n) * low(element) + low(element / 2);
+    return reverse_bits(point & mask(), log_n);
+  }
+
+  [[nodiscard]] MGPU_HD Word with_sign(u32 row, u32 index, const Word& x) const {
+    return (index * inverse >> log_n & 1) != 0 ? limbs[row].field.subtract(Word{}, x) : x;
+  }
+
+  MGPU_HD void run_in_rectangle(u32 row, u64 thread) const {
+    const u64 polynomial = thread / threads_each;
+    const Word* from = a.at(polynomial) + (u64{row} << log_n);
+    Word* to = out.at(polynomial) + (u64{row} << log_n);
+    u32 first[2];
+    Vector<Word> x[2];
+    each<2>([&](int k) {
+      first[k] = half_sector(low(thread - polynomial * threads_each), k);
+      if (first[k] == kIdle) return;
+      each<kHalf>([&](int i) { x[k].words[i] = from[(first[k] + i) * low(inverse) & mask()]; });
+    });
+    each<2>([&](int k) {
+      if (first[k] == kIdle) return;
+      each<kHalf>([&](int i) { x[k].words[i] = with_sign(row, first[k] + i, x[k].words[i]); });
+      store(to + first[k], x[k]);
     });
   }
 };

@@ -13,6 +13,7 @@
 #include <cmath>
 
 #include "math/butterfly/concept.hpp"
+#include "math/wide.hpp"
 
 namespace mgpu {
 
@@ -35,7 +36,7 @@ class Fp64 {
   static bool suits(const Uint256& q) { return q <= widen(kMaxModulus); }
 
   Fp64() = default;
-  explicit Fp64(u64 q) : q_(static_cast<double>(q)), inverse_(1 / q_) {}
+  explicit Fp64(u64 q) : q_(static_cast<double>(q)), inverse_(1 / q_), minus_q_(kSign + q) {}
 
   [[nodiscard]] Twiddle twiddle(u64 w) const {
     const auto x = static_cast<double>(w);
@@ -48,7 +49,7 @@ class Fp64 {
   // No operation here yields -0, so the sign bit tells a negative value.
   [[nodiscard]] MGPU_HD u64 canonical(Value x) const {
     if (x.bound >= kUnit) x = reduce(x);
-    return static_cast<i64>(x.word) < 0 ? bits(number(x) + q_ * 0x1p-1074) : x.word;
+    return choose(static_cast<i32>(high(x.word)) < 0, minus_q_ - x.word, x.word);
   }
   [[nodiscard]] MGPU_HD Factor as_factor(Value x) const {
     return number(reduce(x)) * 0x1p537 * 0x1p537;
@@ -82,19 +83,21 @@ class Fp64 {
   }
 
   MGPU_HD void gentleman_sande(Value& a, Value& b, Twiddle w) const {
-    if (2 * a.bound > kForwardBound) a = reduce(a);
-    if (2 * b.bound > kForwardBound) b = reduce(b);
+    if (a.bound > kInverseBound) a = reduce(a);
+    if (b.bound > kInverseBound) b = reduce(b);
+    if (a.bound + b.bound > kForwardBound) a = trim(a);
     sum_and_difference(a, b);
     b = times(b, w);
   }
 
   [[nodiscard]] bool holds(Value x) const {
     const u64 magnitude = x.word << 1 >> 1;
-    return x.bound <= kForwardBound &&
+    return x.bound <= 2 * kInverseBound && magnitude < u64{1} << 53 &&
            magnitude * kUnit <= static_cast<u64>(q_) * static_cast<u64>(x.bound);
   }
 
  private:
+  static constexpr u64 kSign = u64{1} << 63;
   static constexpr int kReduced = kUnit / 2 + 1;  // the 1 covers that, and errors of second order
 
   static MGPU_HD double number(Value x) { return std::bit_cast<double>(x.word); }
@@ -115,6 +118,12 @@ class Fp64 {
   [[nodiscard]] MGPU_HD Value reduce(Value x) const {
     return {bits(remainder(number(x))), kReduced};
   }
+  // 8q may pass 2^53. This takes a value within 4q to one within 3q or 2^51, in integers, which
+  // cost less than a reduction here.
+  [[nodiscard]] MGPU_HD Value trim(Value x) const {
+    if ((high(x.word) & 3U << 19) != 0) x.word -= minus_q_ - kSign;
+    return x;
+  }
   [[nodiscard]] MGPU_HD double product(double x, double w) const {
     const double rounded = multiply(x, w);
     return remainder(rounded) + std::fma(x, w, -rounded);
@@ -128,6 +137,7 @@ class Fp64 {
 
   double q_;
   double inverse_;
+  u64 minus_q_;  // as a value
 };
 
 }  // namespace mgpu

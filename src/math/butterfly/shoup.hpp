@@ -49,6 +49,13 @@ class Shoup : public MontgomeryFactors<Montgomery<W>> {
     return {x.word * w.value + multiply_high(x.word, w.quotient) * minus_q_, 2};
   }
 
+  [[nodiscard]] MGPU_HD Value twist(Value x, Word f) const {
+    return {this->field().multiply_lazy(x.word, f), 2};
+  }
+  [[nodiscard]] MGPU_HD Twiddle twiddle_of(Word f) const {
+    return {this->field().reduce(f, 0), this->field().quotient_of(f)};
+  }
+
   MGPU_HD void cooley_tukey(Value& a, Value& b, Twiddle w) const {
     b = times(b, w);
     sum_and_difference(a, b);
@@ -66,8 +73,8 @@ class Shoup : public MontgomeryFactors<Montgomery<W>> {
 
   // Halves x's bound until it is at most `limit`, which is 1 or 2.
   [[nodiscard]] MGPU_HD Value shrink(Value x, int limit) const {
-    if (x.bound > 2) x = {smaller(x.word, x.word + minus_two_q_), 2};
-    if (x.bound > limit) x = {smaller(x.word, x.word + minus_q_), 1};
+    if (x.bound > 2) x = {fold_by_carry(x.word, minus_two_q_), 2};
+    if (x.bound > limit) x = {fold_by_carry(x.word, minus_q_), 1};
     return x;
   }
 

@@ -29,12 +29,12 @@ class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
   [[nodiscard]] Twiddle twiddle(u64 w) const { return shoup_twiddle(w, field().modulus()); }
 
   [[nodiscard]] MGPU_HD u64 canonical(Value x) const {
-    return fold_signed(below_two_q(x), minus_q_);
+    return fold_by_carry(below_two_q(x), minus_q_);
   }
   [[nodiscard]] MGPU_HD u64 as_factor(Value x) const { return canonical(x); }
 
   [[nodiscard]] MGPU_HD Value settle(Value x) const {
-    return x.bound > kInverseBound ? Value{fold_signed(x.word, 0 - seven_q_), kInverseBound} : x;
+    return x.bound > kInverseBound ? Value{fold_by_carry(x.word, 0 - seven_q_), kInverseBound} : x;
   }
 
   [[nodiscard]] MGPU_HD Value times(Value x, Twiddle w) const {
@@ -51,11 +51,11 @@ class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
     if (a.bound + kGrowth > kForwardBound) {
       // Comparing high words errs by less than 2^32, which is at most q. So this moves a value of
       // [0, 8q) up, or one of [7q, 14q) down.
-      a.word += high(a.word) <= high(seven_q_) ? three_q_ : minus_four_q();
+      a.word += three_q_ - choose(high(a.word) > high(seven_q_), seven_q_, 0);
       a.bound = 11 * kUnit;
     }
     const u64 sum = add_product(a.word, b.word, w, kOneAndAHalf);
-    b = {2 * a.word - sum, a.bound + kGrowth};
+    b = {twice_less(a.word, sum), a.bound + kGrowth};
     a = {sum, b.bound};
   }
 
@@ -73,16 +73,10 @@ class Shoup60 : public MontgomeryFactors<Montgomery<u64>, 2> {
 
   [[nodiscard]] MGPU_HD u64 minus_four_q() const { return three_q_ - seven_q_; }
 
-  // x + minus_m if that is not negative, else x. x is below 2m, and m is at most 2^63.
-  static MGPU_HD u64 fold_signed(u64 x, u64 minus_m) {
-    const u64 less = x + minus_m;
-    return static_cast<i32>(high(less)) < 0 ? x : less;
-  }
-
   [[nodiscard]] MGPU_HD u64 below_two_q(Value x) const {
     u64 word = settle(x).word;
-    if (x.bound > 4 * kUnit) word = fold_signed(word, minus_four_q());
-    return x.bound > 2 * kUnit ? fold_signed(word, 2 * minus_q_) : word;
+    if (x.bound > 4 * kUnit) word = fold_by_carry(word, minus_four_q());
+    return x.bound > 2 * kUnit ? fold_by_carry(word, 2 * minus_q_) : word;
   }
 
   // base + x * w - k * q, where k is x * w / q + bias, rounded down after three losses of less than

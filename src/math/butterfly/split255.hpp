@@ -32,8 +32,12 @@ class Split255 : public Exact<Montgomery<Uint256>> {
 
   // `w` is in a table.
   [[nodiscard]] MGPU_HD Value times(const Value& x, const Twiddle& w) const {
-    const auto part = [&](int p) { return load_constant(&w.parts[p]); };
-    return {field().reduce_rarely(SplitProduct::of<4>(field(), x.word.words, part)), 1};
+    return {times_parts(x.word, [&](int p) { return load_constant(&w.parts[p]); }), 1};
+  }
+  // The same for a Twiddle anywhere, whose parts `part(p)` gives.
+  template <class Part>
+  [[nodiscard]] MGPU_HD Word times_parts(const Word& x, Part part) const {
+    return field().reduce_rarely(SplitProduct::of<4>(field(), x.words, part));
   }
 
   MGPU_HD void cooley_tukey(Value& a, Value& b, const Twiddle& w) const {
