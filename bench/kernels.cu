@@ -71,12 +71,30 @@ __global__ void __launch_bounds__(kThreads) butterflies(const A arithmetic, void
   for (int i = 0; i < kValues; ++i) words[i * stride] = values[i].word;
 }
 
-template <class A, int kBound>
-double run_butterflies(CudaStream stream, void* memory, const typename A::Word& modulus) {
+// Two lanes do one butterfly's work. Nothing is ever joined or reduced.
+constexpr int kTensorPairs = 4;
+__global__ void __launch_bounds__(kThreads) tensor_butterflies(void* memory) {
+  using Held = std::array<Quarters, 2 * kTensorPairs>;
+  Held* own = static_cast<Held*>(memory) + thread_index();
+  const QuarterTwiddle w(*static_cast<const ByteMatrix*>(memory), threadIdx.x % 32);
+  Held x = *own;
+#pragma unroll 2
+  for (int round = 0; round < kRounds; ++round) {
+    each<kTensorPairs>([&](int i) { w.cooley_tukey(x[2 * i], x[2 * i + 1], false); });
+  }
+  *own = x;
+}
+
+u64 enough_blocks(CudaStream stream) {
   int multiprocessors = 0;
   check_cuda(
       cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, stream.ordinal));
-  const u64 blocks = u64{kBlocksPerMultiprocessor} * multiprocessors;
+  return u64{kBlocksPerMultiprocessor} * multiprocessors;
+}
+
+template <class A, int kBound>
+double run_butterflies(CudaStream stream, void* memory, const typename A::Word& modulus) {
+  const u64 blocks = enough_blocks(stream);
   A arithmetic{};
   if constexpr (!WholeSteps<A>) arithmetic = A(modulus);
   launch(stream, butterflies<A, kBound>, blocks, arithmetic, memory);
@@ -118,9 +136,13 @@ double launch_butterflies(CudaStream stream, void* memory, Arithmetic arithmetic
     case Arithmetic::kGoldilocks:
       return run_butterflies<LazyGoldilocks, 2>(stream, memory, Goldilocks::kModulus);
     case Arithmetic::kMontgomery256:
+      return run_butterflies<Split255, 1>(stream, memory, {{1, 0, 0, odd_of(62)}});
+    case Arithmetic::kTensor256:
       break;
   }
-  return run_butterflies<Split255, 1>(stream, memory, {{1, 0, 0, odd_of(62)}});
+  const u64 blocks = enough_blocks(stream);
+  launch(stream, tensor_butterflies, blocks, memory);
+  return static_cast<double>(blocks * kThreads / 2 * kRounds * kTensorPairs);
 }
 
 void launch_nothing(CudaStream stream) { launch(stream, nothing, 1); }

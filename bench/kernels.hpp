@@ -26,6 +26,7 @@ enum class Arithmetic {
   kMontgomery64,
   kGoldilocks,
   kMontgomery256,
+  kTensor256,
 };
 
 void launch_fill(CudaStream stream, void* array, u64 count, const RandomData& data);

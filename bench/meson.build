@@ -18,7 +18,7 @@ executable(
   'mgpu-bench',
   files('bench.cpp', 'bus.cpp', 'main.cpp', 'peers.cpp', 'primes.cpp', 'split_transform.cpp', 'suite.cpp'),
   suite_sources,
-  have_cuda ? files('baselines.cpp', 'kernels.cu', 'products.cu') : [],
+  have_cuda ? files('baselines.cpp', 'kernels.cu', 'products.cu', '../src/math/uint256.cpp') : [],
   link_with: [bootstrap_library, oracle_library],
   dependencies: [program_dep, cuda_runtime],
   link_language: 'cpp',

@@ -6,6 +6,8 @@ examples = {
   'mgpu-ntt-c': files('c/ntt.c'),
   'mgpu-ntt-cpp': files('cpp/ntt.cpp'),
   'mgpu-example': files('example.cpp'),
+  'mgpu-groth16-quotient': files('groth16_quotient.cpp'),
+  'mgpu-stark-opening': files('stark_opening.cpp'),
   'mgpu-topology': files('topology.c'),
   'mgpu-scatter-gather': [
     files('scatter_gather/main.cpp'),

@@ -31,6 +31,7 @@ test_sources = files(
   'ntt/warp_model.cpp',
   'oracle/verify_test.cpp',
   'poly/call_test.cpp',
+  'poly/recipes_test.cpp',
   'poly/steps_test.cpp',
   'poly/trial.cpp',
   'rns/base_test.cpp',

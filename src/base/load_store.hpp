@@ -99,6 +99,13 @@ MGPU_HD void finish_copies() {
 #endif
 }
 
+// A hint to bring global memory into the second-level cache.
+MGPU_HD void prefetch([[maybe_unused]] const void* address) {
+#ifdef __CUDA_ARCH__
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#endif
+}
+
 // As many words as fill a vector, or one that is longer.
 template <class Word>
 struct Vector {

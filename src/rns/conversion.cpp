@@ -93,7 +93,7 @@ u32 append_bytes(TableBuilder& table, const Recipe& recipe, u32 sources, bool ov
       for (u32 k = 0; k < sizeof(u64); ++k, entry = field.multiply(entry, byte))
         put_entry(&blocks[blocks.size() - across * (down - j / 4)], j, i, k, entry);
     }
-    targets.push_back({field, field.to_form(to.per_own), to.constant,
+    targets.push_back({field, field.to_form(to.per_own), multiply_mod(to.constant, pow2(32), to.q),
                        multiply_mod(to.per_overflow, pow2(32), to.q), low(invert_odd(to.q)),
                        to.limb});
   }
@@ -215,7 +215,7 @@ void Conversions::run(Stream& stream, const Resident& table, const ConversionDat
                           .own = data.own,
                           .term = data.term};
   const auto& fast = stream.device().kernels.key_switch;
-  if (fast && tensor_sources_ != 0 && length >= 64 && std::has_single_bit(length) &&
+  if (fast && tensor_sources_ != 0 && length >= 64 && length < pow2(32) && std::has_single_bit(length) &&
       in_vectors(data.out, data.in, data.own, data.term)) {
     fast->convert(stream, kernel, tensor_sources_);
   } else {

@@ -1,3 +1,4 @@
+#include "base/knob.hpp" //X
 #include "rns/split_forward.hpp"
 
 #include <algorithm>
@@ -8,6 +9,10 @@
 
 namespace mgpu::rns {
 namespace {
+
+// Of a block's shared memory.
+constexpr u32 kUsualTailBytes = 36 << 10;
+constexpr u32 kMostTailBytes = 99 << 10;  // any card has this
 
 std::optional<SplitArithmetic> split_arithmetic(const Arithmetic& arithmetic) {
   const auto narrow = []<class A>(const A& math) -> std::optional<SplitArithmetic> {
@@ -28,6 +33,7 @@ tiles::Pass pass_of(const Batch& batch, u32 first_stage, u32 stages) {
                       .tree = layout.inner,
                       .layout = layout};
   pass.tree.heap = 0;
+pass.admit = knob("KN",0); //X
   return pass;
 }
 
@@ -61,10 +67,19 @@ void launch_in_shares(const Batch& batch, Kernel& kernel, const Place& place,
 template <class Ending>
 Tail<Ending> tail_of(const Batch& batch, const Ending& ending, u32 operands) {
   const u32 stages = tail_stages(batch.log_n());
-  return {{pass_of(batch, batch.log_n() - stages, stages)},
-          ending,
-          batch.log_n() - kLogTailTile,
-          operands};
+  Tail<Ending> tail = {{pass_of(batch, batch.log_n() - stages, stages)},
+                       ending,
+                       operands,
+                       tail_line_bytes(stages, operands, ending.inputs())};
+  // More lines keep more teams busy, but an SM needs room for several blocks.
+  while (operands << (tail.log_lines + 1) <= kTailTeams &&
+         tail.line_bytes << (tail.log_lines + 1) <= kUsualTailBytes
+         * knob("TB",100) / 100 //X
+         ) {
+    ++tail.log_lines;
+  }
+  tail.log_tiles = batch.log_n() - stages - tail.log_lines;
+  return tail;
 }
 
 // Head's work, and the last stages too, by other kernels.
@@ -99,11 +114,18 @@ void forward_whole(const Batch& batch, const Digits& job, Words scalars) {
 
 }  // namespace
 
-bool can_split(const NttPlan& plan, const Stream& stream) {
+bool can_split(const NttPlan& plan, const Stream& stream, u32 digits) {
+  const u32 log_n = plan.domain().log_n;
+  // At most: two corrections, and besides the key four factors, two terms and two earlier results.
+  if (!kSplitLogN.contains(log_n) ||
+      tail_line_bytes(tail_stages(log_n), digits + 2, 2 * digits + 8) > kMostTailBytes) {
+    return false;
+  }
   const auto suits = [](const PrimeTables& prime) {
     return prime.layout.outer_stages == 0 && split_arithmetic(prime.arithmetic);
   };
-  return stream.device().kernels.key_switch && kSplitLogN.contains(plan.domain().log_n) &&
+if (knob("NOSPLIT",0)) return false; //X
+  return stream.device().kernels.key_switch &&
          std::ranges::all_of(plan.tables(stream).primes, suits);
 }
 

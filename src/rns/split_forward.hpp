@@ -8,7 +8,7 @@
 namespace mgpu::rns {
 
 // Whether the plan's transforms can do so on the stream's device.
-bool can_split(const NttPlan& plan, const Stream& stream);
+bool can_split(const NttPlan& plan, const Stream& stream, u32 digits = 0);
 
 // The scalars are plain residues, one for each limb; a lift without any has -1.
 void start_forward(const Batch& batch, const Digits& digits, bool split, Words scalars = {});

@@ -1,3 +1,4 @@
+#include "base/knob.hpp" //X
 #include "runtime/chunks.hpp"
 
 #include <algorithm>
@@ -16,6 +17,7 @@ constexpr u64 kCpuLaneBytes = u64{2} << 20;
 u64 wanted_items(const Stream& stream, u64 words_per_item) {
   const bool gpu = stream.device().properties().kind == DeviceKind::kCuda;
   const u64 item_bytes = std::max<u64>(words_per_item * sizeof(u64), 1);
+if (gpu && knob("LANE",0)) return std::max<u64>((u64(knob("LANE",0)) << 20) / item_bytes, 1); //X
   return std::max<u64>((gpu ? kGpuLaneBytes : kCpuLaneBytes) / item_bytes, 1);
 }
 

@@ -54,7 +54,7 @@ class Stepper {
  private:
   template <class First, class Second, class A>
   static void run_two_pass(const tiles::TwoPass& both, const tiles::Limbs<A>& limbs) {
-    std::vector<u32> counters(both.polynomials);
+    std::vector<u32> counters(both.groups);
     for (u32 block = 0; block < both.blocks(); ++block) {
       const tiles::Turn turn(both, block);
       const auto run_turn = [&]<class Program>(const tiles::Pass& pass) {

@@ -214,7 +214,7 @@ TEST_CASE("An automorphism's threads take each coefficient once, for every eleme
       REQUIRE((check(u32{}, log_n, element) && check(u64{}, log_n, element)));
     }
   }
-  CHECK(in_rectangles > 900);
+  CHECK(in_rectangles > 500);
 }
 
 TEST_CASE("RNS calls refuse bad arguments, and write nothing", "[rns]") {

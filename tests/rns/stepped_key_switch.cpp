@@ -20,7 +20,8 @@ void step_programs(const Make& make) {
       while (last + 1 < Program::kPhases && Program::warp_barrier(last)) ++last;
       for (u32 warp = 0; warp < Program::kThreads; warp += tiles::kWarp) {
         for (int phase = first; phase <= last; ++phase) {
-          for (u32 lane = 0; lane < tiles::kWarp; ++lane) (threads[warp + lane].*phases[phase])();
+          for (u32 i = warp; i < std::min(warp + tiles::kWarp, Program::kThreads); ++i)
+ (threads[i].*phases[phase])();
         }
       }
     }
@@ -44,25 +45,14 @@ void step_head(const rns::Head& head) {
 
 template <u32 kStages, class Ending>
 void step_tail(const rns::Tail<Ending>& tail) {
-  std::vector<char> shared(tail.operands * rns::TailShape<kStages>::shared_bytes());
-  for (u32 block = 0; block < tail.rows * tail.count << tail.log_tiles; ++block) {
-    const u32 row = block % tail.rows;
-    const rns::Position at(block / tail.rows, tail.log_tiles);
-    // A prefetch does no harm, but should name memory that is there.
-    tail.ending.for_each_input(row, at.polynomial, [&](const volatile u64* limb) {
-      shared[0] = static_cast<char>(limb[(at.index + 1) * pow2(rns::kLogTailTile) - 1]);
-    });
-    for (u32 i = 0; i < tail.ending.operands(row); ++i) {
-      rns::with_arithmetic(tail.limbs[row].arithmetic, [&]<class A>(const A& math) {
-        const tiles::Limb<A> limb = tail.limb(row, at, i, math);
-        step_programs([&](u32 lane) {
-          return rns::TailProgram<A, kStages>(tail.pass, limb, at, i, lane, shared.data());
-        });
-      });
-    }
-    const u32 threads = tail.warps() * tiles::kWarp;
-    for (u32 thread = 0; thread < threads; ++thread)
-      tail.template finish<kStages>(row, at, thread, threads, shared.data());
+  using Block = rns::TailBlock<Ending, kStages>;
+  std::vector<char> shared(tail.line_bytes << tail.log_lines);
+  for (u32 i = 0; i < tail.rows * tail.count << tail.log_tiles; ++i) {
+    const Block block(tail, i % tail.rows, i / tail.rows, shared.data());
+    for (u32 thread = 0; thread < Block::kThreads; ++thread) block.fetch(thread);
+    for (u32 job = 0; job < block.jobs(); ++job)
+      block.transform(job, [](const auto& make) { step_programs(make); });
+    for (u32 thread = 0; thread < Block::kThreads; ++thread) block.finish(thread);
   }
 }
 

@@ -20,6 +20,7 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
   __builtin_assume(threadIdx.x < S::kThreads);
   const rns::HeadBlock<kLogN> block(head, blockIdx.y, blockIdx.x);
   follow_previous_kernel();
+if (head.pass.admit & 8) admit_next_kernel(); //X
   if (block.idle()) return;
   rns::with_arithmetic(head.limbs[blockIdx.y].arithmetic, [&]<class A>(const A& math) {
     const tiles::Limb<A> limb = block.limb(math);

@@ -3,37 +3,48 @@
 namespace mgpu::cuda {
 namespace {
 
-template <class Ending, u32 kStages>
-__global__ void __launch_bounds__(rns::kMaxTailWarps* tiles::kWarp, 3)
-    tail_kernel(const __grid_constant__ rns::Tail<Ending> tail) {
-  const u32 row = blockIdx.y;
-  const u32 warp = threadIdx.x / tiles::kWarp;
-  const u32 lane = threadIdx.x % tiles::kWarp;
-  const rns::Position at(blockIdx.x, tail.log_tiles);
-  char* shared = tile_memory();
-  // What the ending reads comes from memory while the warps transform. A tile has a line a lane.
-  if (warp == 0) {
-    const u64 own = (at.index * tiles::kWarp + lane) << rns::kLogTailTile >> 5;
-    tail.ending.for_each_input(row, at.polynomial, [&](const u64* limb) { prefetch(limb + own); });
+constexpr u32 kTailThreadsPerSm = 768;
+
+// A team may be half of a warp, whose other half has no job.
+template <int kPhase = 0, class Program>
+__device__ __forceinline__ void run_team(Program& program, u32 busy_lanes) {
+  program.template run<kPhase>();
+  if constexpr (kPhase + 1 < Program::kPhases) {
+    __syncwarp(busy_lanes);
+    run_team<kPhase + 1>(program, busy_lanes);
   }
+}
+
+template <class Ending, u32 kStages, class Block = rns::TailBlock<Ending, kStages>>
+__global__ void __launch_bounds__(Block::kThreads, kTailThreadsPerSm / Block::kThreads)
+    tail_kernel(const __grid_constant__ rns::Tail<Ending> tail) {
+  constexpr u32 kTeamThreads = Block::S::kThreads;
+  __builtin_assume(threadIdx.x < Block::kThreads);
+  const Block block(tail, blockIdx.y, blockIdx.x, tile_memory());
+  if ((tail.pass.admit & 4) && threadIdx.x < 32) { const auto& l = tail.limbs[blockIdx.y]; const u32 sz = l.arithmetic.index() == 0 ? 8 : 16; const u32 fl = tail.pass.tree.leaf_floor; const u32 g = (blockIdx.x & ((1u << tail.log_tiles) - 1)) << tail.log_lines << (kStages - 8); const u32 n = sz << tail.log_lines << (kStages - 8); for (u32 o = threadIdx.x * 128; o < 240 * n; o += 4096) prefetch((const char*)l.twiddles + (o < 224 * n ? ((2u << fl) + g * 224) * sz + o : ((1u << fl) + g * 16) * sz + o - 224 * n)); } //X
   follow_previous_kernel();
-  for (u32 i = warp; i < tail.ending.operands(row); i += blockDim.x / tiles::kWarp) {
-    rns::with_arithmetic(tail.limbs[row].arithmetic, [&]<class A>(const A& math) {
-      const tiles::Limb<A> limb = tail.limb(row, at, i, math);
-      rns::TailProgram<A, kStages> program(tail.pass, limb, at, i, lane, shared);
-      run_phases(program);
+  if (tail.pass.admit & 2) admit_next_kernel(); //X
+  block.fetch(threadIdx.x);
+  for (u32 job = threadIdx.x / kTeamThreads;; job += rns::kTailTeams) {
+    const u32 busy_lanes = __ballot_sync(~0U, job < block.jobs());
+    if (busy_lanes == 0) break;
+    if (job >= block.jobs()) continue;
+    block.transform(job, [&](const auto& make) {
+      auto program = make(threadIdx.x % kTeamThreads);
+      run_team(program, busy_lanes);
     });
   }
+  finish_copies();
   __syncthreads();
-  tail.template finish<kStages>(row, at, threadIdx.x, blockDim.x, shared);
+  block.finish(threadIdx.x);
 }
 
 template <class Ending>
 void launch_tail(Stream& stream, const rns::Tail<Ending>& tail) {
   with_stages(tail, [&]<u32 kStages>() {
     launch_kernel(stream,
-                  {address_of(tail_kernel<Ending, kStages>), tail.warps() * tiles::kWarp,
-                   tail.operands * rns::TailShape<kStages>::shared_bytes(), true},
+                  {address_of(tail_kernel<Ending, kStages>),
+                   rns::TailBlock<Ending, kStages>::kThreads, tail.line_bytes << tail.log_lines, true},
                   tail.count << tail.log_tiles, tail.rows, &tail);
   });
 }

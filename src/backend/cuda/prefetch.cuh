@@ -5,10 +5,6 @@
 
 namespace mgpu::cuda {
 
-__device__ __forceinline__ void prefetch(const void* address) {
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-}
-
 // Together, the threads of a block touch each cache line of a tile of rows or columns.
 template <class S, class Word>
 __device__ __forceinline__ void prefetch_tile(const tiles::Pass& pass, const Word* data,

@@ -42,6 +42,13 @@ const void* entry_of(const rns::Convert& kernel) {
   return address_of(rns_kernel<rns::Convert, kWidth>);
 }
 
+const void* entry_of(const rns::BabySteps& kernel) {
+  using rns::BabySteps;
+  constexpr u32 kFew = BabySteps::kSteps / 2;
+  return kernel.step_count <= kFew ? address_of(rns_kernel<BabySteps, kFew>)
+                                   : address_of(rns_kernel<BabySteps>);
+}
+
 class CudaRnsKernels final : public RnsKernels {
  public:
   void launch(Stream& stream, rns::AnyKernel any_kernel) const override {

@@ -46,12 +46,16 @@ void with_stages(const rns::Tail<Ending>& tail, const Visit& visit) {
 // Calls visit(kernel) with the TensorConvert that does a Convert's work.
 template <class Visit>
 void with_tensor_convert(const rns::Convert& kernel, u32 most_sources, const Visit& visit) {
+  const auto launch = [&](auto own) {
+    own.log_threads += 1 - own.kLogEach;
+    own.grid.threads <<= 1 - own.kLogEach;
+    visit(own);
+  };
+  const bool bare = !kernel.overflow.used() && !kernel.own && !kernel.term;
   with_constant<1, rns::Convert::kMaxWidth / rns::ByteBlock::kSide>(
       divide_up(most_sources, rns::ByteBlock::kSide), [&]<u32 kBlocks>() {
-        rns::TensorConvert<kBlocks> own = {kernel};
-        own.log_threads += 1 - own.kLogEach;
-        own.grid.threads <<= 1 - own.kLogEach;
-        visit(own);
+        bare ? launch(rns::TensorConvert<kBlocks, true>{kernel})
+             : launch(rns::TensorConvert<kBlocks, false>{kernel});
       });
 }
 

@@ -39,7 +39,7 @@ struct SplitLaunch {
   tiles::Pass pass;
   u32 rows;
   u64 count;  // of items
-  SplitLimb limbs[(4064 - sizeof(tiles::Pass) - sizeof(Work)) / sizeof(SplitLimb)];
+  SplitLimb limbs[(4056 - sizeof(tiles::Pass) - sizeof(Work)) / sizeof(SplitLimb)];
 };
 
 }  // namespace mgpu::rns

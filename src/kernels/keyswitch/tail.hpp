@@ -1,8 +1,9 @@
 // The last stages of a split transform, and what is done with its result.
 //
-// A block has the same 512 places of several operands. Each warp transforms one of those, and
-// leaves it in shared memory. Then all threads take them from there into an Ending, a vector at a
-// time.
+// A block has the same lines of several operands, which are transformed, and of several inputs,
+// which are not. It starts to copy the inputs to shared memory. Meanwhile each of its eight teams
+// transforms a line of an operand, and leaves it there too. Then each thread takes its own vector of
+// all of them into an Ending, and so waits for memory only once.
 #pragma once
 
 #include "kernels/keyswitch/split.hpp"
@@ -18,83 +19,133 @@ struct AddScaled {
   ConstPolys transformed;
 
   static MGPU_HD u32 operands(u32 /*row*/) { return 1; }
-  [[nodiscard]] MGPU_HD const u64* operand(u32 row, u64 polynomial, u32 /*i*/) const {
-    return transformed.at(polynomial) + (u64{row} << log_n);
+  static u32 inputs() { return 1; }
+  [[nodiscard]] MGPU_HD const u64* operand(u32 row, u64 item, u32 /*i*/) const {
+    return transformed.at(item) + (row << log_n);
   }
   template <class Visit>
-  MGPU_HD void for_each_input(u32 row, u64 polynomial, Visit visit) const {
-    if (a) visit(a.at(polynomial) + (u64{row} << log_n));
+  MGPU_HD void for_each_input(u32 row, u32 item, u32 index, Visit visit) const {
+    if (a) visit(a.at(item) + ((row << log_n) + index));
   }
-  template <class Read>
-  MGPU_HD void finish(u32 row, u64 polynomial, u32 index, Read read,
+  template <class Read, class Take>
+  MGPU_HD void finish(u32 row, u32 item, u32 index, Read read, Take take,
                       const LimbConstants<u64>& limb) const {
-    const u64 offset = (u64{row} << log_n) + index;
+    const u32 offset = (row << log_n) + index;
     Pair x = read(0);
-    if (a) {
-      x = add(limb.field, x,
-              multiply(limb.field, load<Pair>(a.at(polynomial) + offset), limb.scalar));
-    }
-    store(out.at(polynomial) + offset, x);
+    if (a) x = add(limb.field, x, multiply(limb.field, take(a.at(item) + offset), limb.scalar));
+    store_whole(out.at(item) + offset, x);
   }
 };
 
-inline constexpr u32 kLogTailTile = 9;
-inline constexpr u32 kMaxTailWarps = 8;
-inline constexpr u32 kMaxTailOperands = 20;  // they fit the shared memory of any card
+inline constexpr u32 kTailTeams = 8;
 
+// Of one team.
 template <u32 kStages>
 using TailShape =
     tiles::Shape<u64, tiles::make_tile({tiles::Kind::kRows, tiles::Role::kUsual, {}, 4, 64},
-                                       kStages, sizeof(u64), kLogTailTile - 4)>;
+                                       kStages, sizeof(u64), 0)>;
+
+// What one line takes in shared memory. Operands have padding.
+MGPU_HD constexpr u32 tail_line_bytes(u32 stages, u32 operands, u32 inputs) {
+  return (9 * operands + 8 * inputs) << stages;
+}
 
 // A usual pass of rows, but for the store.
 template <class A, u32 kStages, class S = TailShape<kStages>>
 struct TailProgram : tiles::Forward<A, S> {
-  static_assert(S::kThreads == tiles::kWarp);
+  static_assert(S::shared_bytes() == tail_line_bytes(kStages, 1, 0));
   static constexpr int kPhases = S::kSteps;
-
-  MGPU_HD TailProgram(const tiles::Pass& pass, const tiles::Limb<A>& limb, const Position& at,
-                      u32 operand, u32 lane, char* shared)
-      : tiles::Forward<A, S>(pass, limb, {0, low(at.index) * S::kLines + S::line_of(lane), 0, true},
-                             lane, shared + operand * S::shared_bytes()) {}
+  using tiles::Forward<A, S>::Forward;
 };
 
-// A block's Position is its item and its tile.
 template <class Ending>
 struct Tail : SplitLaunch<Ending> {
   Ending ending;
+  u32 operands;  // the most in a row
+  u32 line_bytes;
+  u32 log_lines;  // of a block
   u32 log_tiles;  // of a limb
-  u32 operands;   // the most in a row
+};
 
-  [[nodiscard]] u32 warps() const {
-    return divide_up(operands, divide_up(operands, kMaxTailWarps));
+// One block's part. Its threads run `fetch`, its teams all `jobs`, and after a barrier the threads
+// run `finish`.
+template <class Ending, u32 kStages>
+class TailBlock {
+ public:
+  using S = TailShape<kStages>;
+  static constexpr u32 kThreads = kTailTeams * S::kThreads;
+  static_assert(2 * kThreads == pow2(kStages));
+
+  MGPU_HD TailBlock(const Tail<Ending>& tail, u32 row, u32 block, char* shared)
+      : tail_(tail),
+        row_(row),
+        item_(block >> tail.log_tiles),
+        first_line_((block - (item_ << tail.log_tiles)) << tail.log_lines),
+        shared_(shared) {}
+
+  MGPU_HD void fetch(u32 thread) const {
+    for_each_line(thread, [&](u32 index, char* /*operands*/, char* input) {
+      tail_.ending.for_each_input(row_, item_, index, [&](const u64* from) {
+        start_copy(input, from);
+        input += kInputBytes;
+      });
+    });
   }
 
-  template <class A>
-  [[nodiscard]] MGPU_HD tiles::Limb<A> limb(u32 row, const Position& at, u32 operand,
-                                            const A& math) const {
-    return {nullptr, ending.operand(row, at.polynomial, operand), nullptr,
-            this->limbs[row].twiddles, math};
+  [[nodiscard]] MGPU_HD u32 jobs() const { return tail_.ending.operands(row_) << tail_.log_lines; }
+
+  // Calls run(make), where make(thread) gives the program of a thread of the job's team.
+  template <class Run>
+  MGPU_HD void transform(u32 job, Run run) const {
+    const u32 operand = job >> tail_.log_lines;
+    const u32 line = job - (operand << tail_.log_lines);
+    char* const memory = shared_ + (line * tail_.line_bytes + operand * S::shared_bytes());
+    const u64* const data = tail_.ending.operand(row_, item_, operand);
+    const SplitLimb& own = tail_.limbs[row_];
+    with_arithmetic(own.arithmetic, [&]<class A>(const A& math) {
+      const tiles::Limb<A> limb = {nullptr, data, nullptr, own.twiddles, math};
+      run([&](u32 thread) {
+        return TailProgram<A, kStages>(tail_.pass, limb, {0, first_line_ + line, 0, true}, thread,
+                                       memory);
+      });
+    });
   }
 
-  // What one of so many threads does once all operands are in shared memory.
-  template <u32 kStages>
-  MGPU_HD void finish(u32 row, const Position& at, u32 thread, u32 threads,
-                      const char* shared) const {
-    using S = TailShape<kStages>;
-    for (u32 i = 2 * thread; i < pow2(kLogTailTile); i += 2 * threads) {
-      const u32 index = (low(at.index) << kLogTailTile) + i;
-      const char* own = shared + S::shared_offset(0, i);
-      const auto read = [own](u32 operand) {
-        return load<Pair>(own + operand * S::shared_bytes());
+  MGPU_HD void finish(u32 thread) const {
+    for_each_line(thread, [&](u32 index, const char* operands, const char* input) {
+      const auto read = [&](u32 i) { return load<Pair>(operands + i * S::shared_bytes()); };
+      const auto take = [&](const u64* /*from*/) {
+        input += kInputBytes;
+        return load<Pair>(input - kInputBytes);
       };
       if constexpr (std::is_same_v<Ending, AddScaled>) {
-        ending.finish(row, at.polynomial, index, read, this->limbs[row].constants);
+        tail_.ending.finish(row_, item_, index, read, take, tail_.limbs[row_].constants);
       } else {
-        ending.finish(row, at.polynomial, index, read);
+        tail_.ending.template finish<1>(row_, item_, index, read, take);
       }
+    });
+  }
+
+ private:
+  static constexpr u32 kInputBytes = tail_line_bytes(kStages, 0, 1);
+
+  // Calls visit(the thread's index, its vector of the first operand, that of the first input).
+  template <class Visit>
+  MGPU_HD void for_each_line(u32 thread, Visit visit) const {
+    MGPU_NO_UNROLL
+    for (u32 line = 0; line < 1U << tail_.log_lines; ++line) {
+      char* const memory = shared_ + line * tail_.line_bytes;
+      visit(((first_line_ + line) << kStages) + 2 * thread,
+            memory + S::shared_offset(0, 2 * thread),
+            memory + (tail_.operands * S::shared_bytes() + thread * kVectorBytes));
     }
   }
+
+  const Tail<Ending>& tail_;
+  u32 row_;
+  u32 item_;
+  u32 first_line_;
+  char* shared_;
 };
 
 }  // namespace mgpu::rns

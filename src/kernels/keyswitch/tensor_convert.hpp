@@ -15,8 +15,8 @@ namespace mgpu::rns {
 struct alignas(kVectorBytes) ByteTarget {
   Field field;
   u64 per_own;       // in Montgomery form
-  u64 constant;      // plain
-  u64 per_overflow;  // times 2^32, as the matrix is
+  u64 constant;      // these two are times 2^32, as the matrix is
+  u64 per_overflow;
   u32 inverse;       // of the prime, modulo 2^32
   u32 limb;
   u64 unused;
@@ -33,7 +33,8 @@ struct ByteBlock {
 
 // A Conversion's `bytes` are its ByteTargets, padded to a multiple of four, and then ByteBlocks as
 // [targets][sources]. If v is wanted, blocks whose every target is the sum of y_i / q_i come first.
-template <u32 kBlocks>
+// If kBare, there is no v, `own` or `term`.
+template <u32 kBlocks, bool kBare>
 struct TensorConvert : Convert {
   static constexpr u32 kTiles = kBlocks <= 2 ? 4 : 2;    // of a warp
   static constexpr u32 kLogEach = kBlocks <= 2 ? 1 : 0;  // coefficients for each thread
@@ -44,8 +45,9 @@ struct TensorConvert : Convert {
   struct Places {
     u32 at[4];
 
-    [[nodiscard]] MGPU_HD u64 low_half() const { return at[0] + (u64{at[1]} << 16); }
-    [[nodiscard]] MGPU_HD u64 high_half() const { return at[2] + (u64{at[3]} << 16); }
+    [[nodiscard]] MGPU_HD u128 value() const {
+      return join(at[0], at[2]) + (u128{join(at[1], at[3])} << 16);
+    }
   };
 
   MGPU_HD void run(u32 row, u64 thread) const {
@@ -60,29 +62,30 @@ struct TensorConvert : Convert {
     const u32 padded = (part.target_count + 3) / 4 * 4;
     const auto* blocks = reinterpret_cast<const ByteBlock*>(targets + padded);
     u32 v[kTiles][2] = {};
-    if (overflow.used()) {
+    if (!kBare && overflow.used()) {
       multiply_tiles(rows, blocks, lane, [&](u32 tile, const Places(&sums)[2]) {
         each<2>([&](int k) {
-          const u64 estimate = overflow.bias + sums[k].low_half() + (sums[k].high_half() << 32);
+          const u64 estimate = overflow.bias + static_cast<u64>(sums[k].value());
           v[tile][k] = overflow_of(estimate, part, at.polynomial, first + 16 * tile + k);
         });
       });
     }
 
+    u64* const to = kept(out.at(at.polynomial) + first);
     for (u32 j = lane % 4; j < padded; j += 4) {
       const ByteTarget target = load_constant(targets + j);
-      const u64 start = target.limb * length + first;
+      const u64 start = u64{target.limb} * low(length);
       multiply_tiles(rows, blocks, lane, [&](u32 tile, const Places(&sums)[2]) {
         Pair x = {{reduce(target, sums[0], v[tile][0]), reduce(target, sums[1], v[tile][1])}};
         if (j >= part.target_count) return;
-        const u64 offset = start + 16 * tile;
+        const u64 offset = first + start + 16 * tile;
         const Field& field = target.field;
-        if (term) x = add(field, x, load<Pair>(term.at(at.polynomial) + offset));
-        if (own) {
+        if (!kBare && term) x = add(field, x, load<Pair>(term.at(at.polynomial) + offset));
+        if (!kBare && own) {
           x = add(field, x,
                   multiply(field, load<Pair>(own.at(at.polynomial) + offset), target.per_own));
         }
-        store(out.at(at.polynomial) + offset, x);
+        store_whole(to + start + 16 * tile, x);
       });
     }
   }
@@ -121,23 +124,19 @@ struct TensorConvert : Convert {
           const u64 column = columns[block][u / 2].words[u % 2];
           multiply_bytes<2>(bytes, rows[tile][block], {low(column), high(column)});
         });
-        each<2>([&](int k) { sums[k].at[u] = bytes[2 * k] + (bytes[2 * k + 1] << 8); });
+        each<2>([&](int k) { sums[k].at[u] = multiply_add(bytes[2 * k + 1], 1U << 8, bytes[2 * k]); });
       });
       take(tile, sums);
     });
   }
 
-  [[nodiscard]] MGPU_HD u64 reduce(const ByteTarget& target, const Places& sum, u32 v) const {
-    u64 bottom = sum.low_half();
-    u64 top = sum.high_half();
-    if (overflow.used()) {
-      bottom += multiply_wide(v, low(target.per_overflow));
-      top += multiply_wide(v, high(target.per_overflow));
-    }
+  static MGPU_HD u64 reduce(const ByteTarget& target, const Places& sum, u32 v) {
+    u128 total = sum.value() + target.constant;
+    if constexpr (!kBare) total += u128{target.per_overflow} * v;
     const u64 q = target.field.modulus();
-    const u32 m = low(bottom) * target.inverse;
+    const u32 m = static_cast<u32>(total) * target.inverse;
     const u64 multiple = multiply_wide(m, high(q)) + multiply_high(m, low(q));
-    return target.field.add(target.field.subtract(top + high(bottom), multiple), target.constant);
+    return target.field.subtract(static_cast<u64>(total >> 32), multiple);
   }
 };
 

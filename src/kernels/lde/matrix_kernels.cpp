@@ -1,3 +1,4 @@
+#include "base/knob.hpp" //X
 #include "kernels/lde/matrix_kernels.hpp"
 
 #include <algorithm>
@@ -23,6 +24,7 @@ class Scheduler {
       : job_(job), contiguous_(job.out_strides.element == 1) {
     const Cut cut = card.cut.value_or(
         Catalogue<F>::cut(job.log_length, contiguous_ && card.shared_bytes >= kLongLineBytes));
+if (knob("CUT",0)) const_cast<Cut&>(cut) = {u32(knob("CUT",0)/100), u32(knob("CUT",0)%100)}; //X
     constexpr u32 kMostBetween = 8;
     starts_ = {0, cut.top};
     for (u32 left = job.log_length - cut.inner - cut.top; left > 0;) {
@@ -118,6 +120,7 @@ void MatrixKernels::transform(Stream& stream, const MatrixJob& whole) const {
         Pass<F> pass = PassMaker<F>(job, stretch, &stretch == stretches.data()).pass();
         // Half a wave of blocks later.
         pass.lookahead = card_.multiprocessors * stretch.tile->blocks_per_sm / 2;
+pass.lookahead = pass.lookahead * knob("AHEAD",2) / 2; //X
         launch(stream, kFirstKernel<F> + (stretch.tile - Catalogue<F>::kTiles.data()), pass.blocks,
                &pass);
       }

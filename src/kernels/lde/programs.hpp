@@ -31,7 +31,7 @@ class Forward : public Thread<F, kTile> {
   MGPU_HD void run(u32 /*coset*/) {
     if constexpr (kPhase == 0) {
       this->template load_from<0, Side::kCoefficients>(this->line(0));
-      if constexpr (kTile.prefetches) this->prefetch();
+      if constexpr (kTile.prefetches) this->prefetch_later_tile();
       if (kTree) this->compute_twiddles(this->block_node(), 0);
     } else if constexpr (kPhase <= S::kSteps) {
       run_step<kPhase - 1>();
@@ -90,7 +90,7 @@ class Inverse : public Thread<F, kTile> {
       } else {
         this->template load_from<kLast, Side::kEvaluations>(this->line(kLast));
       }
-      if constexpr (kTile.prefetches) this->prefetch();
+      if constexpr (kTile.prefetches) this->prefetch_later_tile();
       if (kTree) this->compute_twiddles(this->block_node(), 0);
     }
   }

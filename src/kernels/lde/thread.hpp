@@ -9,13 +9,6 @@ namespace mgpu::lde {
 // A forward step starts on its coefficient side, and an inverse step ends there.
 enum class Side { kCoefficients, kEvaluations };
 
-// A hint to bring memory into the second-level cache.
-MGPU_HD void fetch_early([[maybe_unused]] const void* address) {
-#ifdef __CUDA_ARCH__
-  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 struct Line {
   u32 polynomial;
   u32 node;
@@ -78,7 +71,7 @@ class Thread {
   }
 
   // Together, the threads touch each sector of a later block's input.
-  MGPU_HD void prefetch() const {
+  MGPU_HD void prefetch_later_tile() const {
     constexpr u32 kSectorWords = 32 / sizeof(Word);
     constexpr u32 kSectors = S::kLines / kSectorWords;
     const u32 block = block_ + pass_.lookahead;
@@ -86,7 +79,7 @@ class Thread {
     const Line line = find_line(block, thread_ % kSectors * kSectorWords);
     const Word* from = address(pass_.in, line, thread_ / kSectors);
     each<kRadix / kSectorWords>(
-        [&](int i) { fetch_early(from + pass_.in.index * (i * S::kThreads / kSectors)); });
+        [&](int i) { prefetch(from + pass_.in.index * (i * S::kThreads / kSectors)); });
   }
 
   template <int kStep, Side kSide>

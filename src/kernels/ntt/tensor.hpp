@@ -68,21 +68,13 @@ class TensorPass {
   MGPU_HD void fetch() {
     const Half* from = first_half(pass_.first ? limb_.in : limb_.out, pass_.in, pass_.in_node_mask);
     const u64 step = half_step(pass_.in);
-#ifdef REGS //X
-    each<kRadix>([&](int i) { next_[i] = load_once<Half>(from + i * step); }); //X
-#else //X
     each_half([&](int i, Half& to) { start_copy(&to, from + i * step); });
-#endif //X
   }
 
   [[nodiscard]] MGPU_HD bool has_tile() const { return round_ < pass_.rounds; }
 
   template <int kPhase>
   MGPU_HD void run() {
-#ifdef REGS //X
-    if constexpr (kPhase == 0) each_half([&](int i, Half& to) { store(&to, next_[i]); }); //X
-    if constexpr (kPhase == 6) { first_line_ += pass_.lines_between_rounds; if (round_ + 1 < pass_.rounds) fetch(); else each<kRadix>([&](int i) { next_[i] = {}; }); first_line_ -= pass_.lines_between_rounds; } //X
-#endif //X
     if constexpr (kPhase == 0) finish_copies();
     if constexpr (kPhase == 1 && !kForward) prepare();
     if constexpr (kPhase == 2) take_elements();
@@ -164,11 +156,7 @@ class TensorPass {
     Half* to = first_half(limb_.out, pass_.out, ~0U);
     const bool real = line_of_halves().real;
     first_line_ += pass_.lines_between_rounds;
-#ifdef REGS //X
-    ++round_; //X
-#else //X
     if (++round_ < pass_.rounds) fetch();
-#endif //X
     if (real) each<kRadix>([&](int i) { store(to + i * half_step(pass_.out), halves[i]); });
   }
 
@@ -332,7 +320,6 @@ class TensorPass {
   u32 round_ = 0;
   u32 twist_column_ = ~0U;
   Quarters x_[kRadix];
-  Half next_[kRadix]; //X
 };
 
 }  // namespace mgpu::tiles

@@ -5,9 +5,6 @@
 #include "kernels/ntt/shape.hpp"
 #include "math/butterfly/split255.hpp"
 
-#ifndef PAD //X
-#define PAD 1 //X
-#endif //X
 namespace mgpu::tiles {
 
 // A block has at least two teams, so that one works while the other waits for its tile.
@@ -29,7 +26,7 @@ struct TensorMemory {
 
   // A team's tile.
   struct Team {
-    Half halves[kPoints][2 * kTensorLines + PAD];
+    Half halves[kPoints][2 * kTensorLines + 1];
     Vector<u32> tops[kPoints][kTensorLines + 1];  // the third words of an element's quarters
 
     MGPU_HD Half& half(u32 which, u32 point, u32 line) { return halves[point][2 * line + which]; }

@@ -117,11 +117,15 @@ struct Invert {
 
   [[nodiscard]] MGPU_HD Word by_fermat(Word x) const {
     Word result = scale;
-    MGPU_NO_UNROLL
-    for (u32 i = 0; i < exponent_bits; ++i) {
-      const Word product = field.times(result, x);
-      if ((exponent.words[i / 64] >> i % 64 & 1) != 0) result = product;
-      x = field.times(x, x);
+    if constexpr (requires { F::Base::invert(x); }) {
+      result = field.times(result, F::Base::invert(x));
+    } else {
+      MGPU_NO_UNROLL
+      for (u32 i = 0; i < exponent_bits; ++i) {
+        const Word product = field.times(result, x);
+        if ((exponent.words[i / 64] >> i % 64 & 1) != 0) result = product;
+        x = field.times(x, x);
+      }
     }
     return result;
   }

@@ -120,10 +120,7 @@ struct Automorphism {
   [[nodiscard]] MGPU_HD u32 mask() const { return low(pow2(log_n) - 1); }
 
   [[nodiscard]] MGPU_HD u32 source(u32 index) const {
-    if (!ntt_form) return index * low(inverse) & mask();
-    // ((2r + 1) * g - 1) / 2, for the reversed index r.
-    const u32 point = reverse_bits(index, log_n) * low(element) + low(element / 2);
-    return reverse_bits(point & mask(), log_n);
+    return ntt_form ? galois_source(index, element, log_n) : index * low(inverse) & mask();
   }
 
   [[nodiscard]] MGPU_HD Word with_sign(u32 row, u32 index, const Word& x) const {

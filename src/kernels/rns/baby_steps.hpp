@@ -37,13 +37,15 @@ struct BabySteps {
   Polys out;        // extended pairs
   u64 giant_words;  // from those of one giant step to the next
 
+  // There are at most kWidth steps.
+  template <u32 kWidth = kSteps>
   MGPU_HD void run(u32 limb, u64 thread) const {
     const Position at(thread, layout.log_n);
     const Prime prime = load_constant(layout.primes + layout.map.prime(limb));
-    Pair rotated[kSteps] = {};
+    Pair rotated[kWidth] = {};
     for (u32 i = step_count; i-- > 0;) {
       // An index that is not a constant would take the array out of the registers.
-      each<kSteps - 1>([&](u32 k) { rotated[kSteps - 1 - k] = rotated[kSteps - 2 - k]; });
+      each<kWidth - 1>([&](u32 k) { rotated[kWidth - 1 - k] = rotated[kWidth - 2 - k]; });
       rotated[0] = rotate(steps[i], prime, limb, at);
     }
 
@@ -56,19 +58,17 @@ struct BabySteps {
       const DiagonalRun present = load_constant(runs + j);
       if (accumulates && present.mask == 0) continue;
       const u64* from = own + present.first * diagonal_words;
-      u64 entries[kSteps];
-      each<kSteps>([&](u32 i) {
+      u64 entries[kWidth];
+      each<kWidth>([&](u32 i) {
         const bool has = (present.mask >> i & 1) != 0;
         entries[i] = has ? load_once<u64>(from) : 0;
         if (has) from += diagonal_words;
       });
-      LongSum sums[2];
-      each<kSteps>([&](u32 i) {
-        if (i < step_count) each<2>([&](int c) { sums[c].add(entries[i], rotated[i].words[c]); });
-      });
+      ProductSum sums[2];
+      each<2 * kWidth>([&](u32 i) { sums[i % 2].add(entries[i / 2], rotated[i / 2].words[i % 2]); });
       each<2>([&](int c) {
         u64& result = to[layout.start(c, 0)];
-        const u64 x = prime.field.multiply(sums[c].total(prime, false), unit);
+        const u64 x = prime.field.multiply(reduce(prime.field, sums[c]), unit);
         result = accumulates ? prime.field.add(x, result) : x;
       });
     }
@@ -105,9 +105,11 @@ struct BabySteps {
       });
       each<2>([&](int c) {
         if (deep && first % LongSum::kRun == 0 && first != 0) sums[c].shrink(prime);
+        ProductSum part;
         each<kAtOnce>([&](u32 k) {
-          sums[c].add(first + k == own_digit ? given.words[1] : digits[k], keys[k].words[c]);
+          part.add(first + k == own_digit ? given.words[1] : digits[k], keys[k].words[c]);
         });
+        sums[c].add(part);
       });
     }
     return {

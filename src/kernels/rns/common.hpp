@@ -49,6 +49,23 @@ MGPU_HD constexpr u32 log_shares(u32 log_n, u32 log_each) {
 using Field = Montgomery<u64>;
 using Pair = Vector<u64>;
 
+// To global memory. A compiler cuts a plain store in two if one word is ready before the other.
+MGPU_HD void store_whole(u64* to, const Pair& x) {
+#ifdef __CUDA_ARCH__
+  __stwb(reinterpret_cast<ulonglong2*>(to), {x.words[0], x.words[1]});
+#else
+  store(to, x);
+#endif
+}
+
+// Makes a compiler keep an address, where it would work it out again for each use.
+MGPU_HD u64* kept(u64* address) {
+#ifdef __CUDA_ARCH__
+  asm("" : "+l"(address));
+#endif
+  return address;
+}
+
 MGPU_HD Pair add(const Field& field, const Pair& x, const Pair& y) {
   return {{field.add(x.words[0], y.words[0]), field.add(x.words[1], y.words[1])}};
 }
@@ -60,9 +77,9 @@ MGPU_HD Pair multiply(const Field& field, const Pair& x, u64 scalar) {
 
 // In NTT form, the index from which a(X^g) takes its evaluation `index`. An aligned run of indexes
 // comes from an aligned run.
-MGPU_HD u32 galois_source(u32 index, u32 g, u32 log_n) {
+MGPU_HD u32 galois_source(u32 index, u64 g, u32 log_n) {
   // ((2r + 1) * g - 1) / 2, for the reversed index r.
-  return reverse_bits((reverse_bits(index, log_n) * g + g / 2) & low(pow2(log_n) - 1), log_n);
+  return reverse_bits((reverse_bits(index, log_n) * low(g) + low(g / 2)) & low(pow2(log_n) - 1), log_n);
 }
 
 // An entry of a table of primes. Factors are in Montgomery form.

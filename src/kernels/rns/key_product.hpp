@@ -52,21 +52,26 @@ class LongSum {
   static constexpr u32 kRoom = 16;
   static constexpr u32 kRun = 8;  // of products between two calls of `shrink`
 
-  MGPU_HD void add(u64 a, u64 b) { sum_.add(a, b); }
+  // Sums by halves are cheaper to add to, but cost many moves to carry round a loop.
+  MGPU_HD void add(const ProductSum& part) { sum_ += part.total(); }
+  MGPU_HD void add(u64 a, u64 b) {
+    const Product128 product = multiply_wide(a, b);
+    sum_ += u128{product.hi} << 64 | product.lo;
+  }
 
   // Whether so many products may add up to more than q * R.
   static MGPU_HD bool deep(const Prime& prime, u32 products) {
     return multiply_high(prime.field.modulus(), u64{products}) != 0;
   }
-  MGPU_HD void shrink(const Prime& prime) { sum_ = ProductSum(u128{total(prime, true)} << 64); }
+  MGPU_HD void shrink(const Prime& prime) { sum_ = u128{total(prime, true)} << 64; }
 
   [[nodiscard]] MGPU_HD u64 total(const Prime& prime, bool deep) const {
-    const u64 x = reduce(prime.field, sum_);
+    const u64 x = prime.field.reduce(static_cast<u64>(sum_), static_cast<u64>(sum_ >> 64));
     return deep ? prime.field.multiply(x, prime.one) : x;
   }
 
  private:
-  ProductSum sum_;
+  u128 sum_ = 0;
 };
 
 // out_c (+)= the automorphism of (sum of digit_j * key_jc + product_c + term_c) * scale +
@@ -107,87 +112,117 @@ struct KeyProduct {
     return raised.at(polynomial) + layout.start(i < layout.own_digit(limb) ? i : i + 1, limb);
   }
 
-  // Visits the start of each other limb that a row reads.
+  // Its other "inputs" are read as they are. Visits the address of each, in the order of `finish`.
   template <class Visit>
-  MGPU_HD void for_each_input(u32 row, u64 polynomial, Visit visit) const {
+  MGPU_HD void for_each_input(u32 row, u32 item, u32 index, Visit visit) const {
     const u32 limb = first_limb + row;
-    const auto visit_limb = [&](const ConstPolys& x, u32 limbs) {
-      if (x && limb < limbs) visit(x.at(polynomial) + layout.start(0, limb));
+    const u32 own_digit = layout.own_digit(limb);
+    const u32 offset = (limb << layout.log_n) + index;
+    const auto visit_key = [&](u32 j) {
+      each<2>([&](int c) { visit(key_of(limb, j, c) + index); });
     };
-    visit_limb(own, layout.own_limbs);
-    each<2>([&](int c) {
-      visit_limb(a[c], layout.own_limbs);
-      visit_limb(b[c], layout.own_limbs);
-      visit_limb(terms[c], term_limbs);
-    });
-    for (u32 j = 0; j < layout.digits; ++j) {
-      each<2>([&](int c) { visit(key.limb(layout, limb) + (2 * j + c) * key.stride(layout)); });
-      if (!short_digits && j != layout.own_digit(limb))
-        visit(raised.at(polynomial) + layout.start(j, limb));
+    if (own_digit != layout.digits) {
+      if (own) {
+        visit(own.at(item) + offset);
+      } else {
+        each<4>([&](int i) { visit((i < 2 ? a : b)[i % 2].at(item) + offset); });
+      }
+      visit_key(own_digit);
     }
+    MGPU_NO_UNROLL
+    for (u32 j = 0; j < layout.digits; ++j) {
+      if (j == own_digit) continue;
+      if (!short_digits) visit(raised.at(item) + layout.start(j, 0) + offset);
+      visit_key(j);
+    }
+    each<2>([&](int c) {
+      if (terms[c] && limb < term_limbs) visit(terms[c].at(item) + offset);
+      if (accumulates) visit(result(c, row, item, place_of(index)));
+    });
+  }
+
+  // The most in a row.
+  [[nodiscard]] u32 inputs() const {
+    const u32 factors = own || first_limb >= layout.own_limbs ? 1 : 4;
+    return (short_digits ? 2 : 3) * layout.digits + factors - (short_digits ? 0 : 1) +
+           (terms[0] ? 1 : 0) + (terms[1] ? 1 : 0) + (accumulates ? 2 : 0);
   }
 
   MGPU_HD void run(u32 row, u64 thread) const {
     const Position at(thread, layout.log_n - 1);
     const u32 index = 2 * low(at.index);
-    finish(row, at.polynomial, index,
-           [&](u32 i) { return load<Pair>(operand(row, at.polynomial, i) + index); });
+    const auto read = [&](u32 i) { return load<Pair>(operand(row, at.polynomial, i) + index); };
+    finish<4>(row, low(at.polynomial), index, read,
+              [](const u64* input) { return load_once<Pair>(input); });
   }
 
-  // read(i) gives operand i at the even `index`, with its transform complete.
-  template <class Read>
-  MGPU_HD void finish(u32 row, u64 polynomial, u32 index, Read read) const {
+  // At the even `index`, read(i) gives operand i with its transform complete, and take(address) the
+  // next input. The inputs of kAtOnce digits are taken together.
+  template <u32 kAtOnce, class Read, class Take>
+  MGPU_HD void finish(u32 row, u32 item, u32 index, Read read, Take take) const {
     const u32 limb = first_limb + row;
-    const u32 own_digit = layout.own_digit(limb);
-    const u64 offset = layout.start(0, limb) + index;
-    const u64* key_words = key.limb(layout, limb) + index;
-    const u64 key_step = key.stride(layout);
-    struct Step {
-      Pair digit;
-      Pair key[2];
+    const u32 offset = (limb << layout.log_n) + index;
+    const Prime prime = load_constant(layout.primes + layout.map.prime(limb));
+    const Field& field = prime.field;
+    const bool deep = LongSum::deep(prime, layout.digits + 2);
+    LongSum sums[2][2];
+    const auto take_key = [&](u32 j) {
+      return std::array{take(key_of(limb, j, 0) + index), take(key_of(limb, j, 1) + index)};
     };
-    const auto fetch = [&](u32 j) {
-      Step step = {{}, {load_once<Pair>(key_words), load_once<Pair>(key_words + key_step)}};
-      key_words += 2 * key_step;
-      if (j == own_digit) return step;
-      step.digit = short_digits ? read(j < own_digit ? j : j - 1)
-                                : load<Pair>(raised.at(polynomial) + layout.start(j, limb) + index);
-      return step;
+    const auto add_product = [&](const Pair& digit, const std::array<Pair, 2>& pair) {
+      each<4>(
+          [&](int i) { sums[i / 2][i % 2].add(digit.words[i % 2], pair[i / 2].words[i % 2]); });
     };
 
-    Step next = fetch(0);
-    const Prime prime = load_constant(layout.primes + layout.map.prime(limb));
-    LongSum sums[2][2];
-    Pair own_value{};
+    const u32 own_digit = layout.own_digit(limb);
     if (own_digit != layout.digits) {
-      own_value = own ? load<Pair>(own.at(polynomial) + offset)
-                      : Factors(a, b, polynomial, offset).multiply(prime.field, sums);
+      const Pair digit = own ? take(own.at(item) + offset)
+                             : Factors(a, b, item, offset, take).multiply(field, sums);
+      add_product(digit, take_key(own_digit));
     }
-    const bool deep = LongSum::deep(prime, layout.digits + 2);
-    for (u32 j = 0; j < layout.digits; ++j) {
-      const Step now = next;
-      if (j + 1 < layout.digits) next = fetch(j + 1);
-      const Pair digit = j == own_digit ? own_value : now.digit;
-      if (deep && j % LongSum::kRun == 0 && j != 0) {
+    const u32 others = layout.digits - (own_digit != layout.digits ? 1 : 0);
+    MGPU_NO_UNROLL
+    for (u32 first = 0; first < others; first += kAtOnce) {
+      Pair digits[kAtOnce] = {};
+      std::array<Pair, 2> pairs[kAtOnce] = {};
+      each<kAtOnce>([&](u32 k) {
+        const u32 i = first + k;
+        if (i >= others) return;
+        const u32 j = i < own_digit ? i : i + 1;
+        digits[k] = short_digits ? read(i) : take(raised.at(item) + layout.start(j, 0) + offset);
+        pairs[k] = take_key(j);
+      });
+      static_assert(LongSum::kRun % kAtOnce == 0);
+      if (deep && first % LongSum::kRun == 0 && first != 0) [[unlikely]] {
         each<4>([&](int i) { sums[i / 2][i % 2].shrink(prime); });
       }
-      each<4>(
-          [&](int i) { sums[i / 2][i % 2].add(digit.words[i % 2], now.key[i / 2].words[i % 2]); });
+      each<kAtOnce>([&](u32 k) { add_product(digits[k], pairs[k]); });
     }
 
-    // A vector's two evaluations stay neighbours, perhaps swapped.
-    const u32 place = galois_source(index, inverse_element, layout.log_n);
-    const Field& field = prime.field;
+    Pair x[2];
+    each<4>([&](int i) { x[i / 2].words[i % 2] = sums[i / 2][i % 2].total(prime, false); });
+    if (deep) each<2>([&](int c) { x[c] = multiply(field, x[c], prime.one); });
+    const u32 place = place_of(index);
     each<2>([&](int c) {
-      Pair x = {{sums[c][0].total(prime, deep), sums[c][1].total(prime, deep)}};
-      if (terms[c] && limb < term_limbs)
-        x = add(field, x, load<Pair>(terms[c].at(polynomial) + offset));
-      if (scales != nullptr) x = multiply(field, x, load_constant(scales + limb));
-      if (corrections[c]) x = add(field, x, read(digit_operands(row) + c));
-      if (place % 2 == 1) x = {{x.words[1], x.words[0]}};
-      u64* to = out[c].at(polynomial) + layout.start(0, row) + place / 2 * 2;
-      store(to, accumulates ? add(field, x, load<Pair>(to)) : x);
+      if (terms[c] && limb < term_limbs) x[c] = add(field, x[c], take(terms[c].at(item) + offset));
+      if (scales != nullptr) x[c] = multiply(field, x[c], load_constant(scales + limb));
+      if (corrections[c]) x[c] = add(field, x[c], read(digit_operands(row) + c));
+      if (place % 2 == 1) x[c] = {{x[c].words[1], x[c].words[0]}};
+      if (accumulates) x[c] = add(field, x[c], take(result(c, row, item, place)));
     });
+    each<2>([&](int c) { store_whole(result(c, row, item, place), x[c]); });
+  }
+
+  [[nodiscard]] MGPU_HD const u64* key_of(u32 limb, u32 digit, u32 c) const {
+    return key.limb(layout, limb) + u64{2 * digit + c} * low(key.stride(layout));
+  }
+
+  // A vector's two evaluations stay neighbours, perhaps swapped.
+  [[nodiscard]] MGPU_HD u32 place_of(u32 index) const {
+    return galois_source(index, inverse_element, layout.log_n);
+  }
+  [[nodiscard]] MGPU_HD u64* result(u32 c, u32 row, u32 item, u32 place) const {
+    return out[c].at(item) + ((row << layout.log_n) + place / 2 * 2);
   }
 };
 

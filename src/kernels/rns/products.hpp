@@ -9,9 +9,10 @@ namespace mgpu::rns {
 // Two ciphertexts of two polynomials, at one vector.
 class Factors {
  public:
-  MGPU_HD Factors(const ConstPairs& a, const ConstPairs& b, u64 item, u64 offset)
-      : a_{load<Pair>(a[0].at(item) + offset), load<Pair>(a[1].at(item) + offset)},
-        b_{load<Pair>(b[0].at(item) + offset), load<Pair>(b[1].at(item) + offset)} {}
+  template <class Take>
+  MGPU_HD Factors(const ConstPairs& a, const ConstPairs& b, u64 item, u64 offset, Take take)
+      : a_{take(a[0].at(item) + offset), take(a[1].at(item) + offset)},
+        b_{take(b[0].at(item) + offset), take(b[1].at(item) + offset)} {}
 
   // Adds R times the product's first two polynomials to the sums, and returns its third.
   template <class Sum>
@@ -49,7 +50,7 @@ struct Tensor {
   MGPU_HD void run(u32 row, u64 thread) const {
     const Position at(thread, log_n - 1);
     const u64 offset = (u64{row} << log_n) + 2 * at.index;
-    const Factors factors(a, b, at.polynomial, offset);
+    const Factors factors(a, b, at.polynomial, offset, [](const u64* x) { return load<Pair>(x); });
     const Field field = load_constant(primes + row).field;
     ProductSum sums[2][2];
     Pair others[3];
@@ -57,10 +58,10 @@ struct Tensor {
       others[c] = terms[c] ? load<Pair>(terms[c].at(at.polynomial) + offset) : Pair{};
     });
     u64* to = out.at(at.polynomial) + offset;
-    store(to + 2 * out_words, add(field, factors.multiply(field, sums), others[2]));
+    store_whole(to + 2 * out_words, add(field, factors.multiply(field, sums), others[2]));
     each<2>([&](int c) {
       const Pair x = {{reduce(field, sums[c][0]), reduce(field, sums[c][1])}};
-      store(to + c * out_words, add(field, x, others[c]));
+      store_whole(to + c * out_words, add(field, x, others[c]));
     });
   }
 };
@@ -104,7 +105,7 @@ struct SumOfProducts {
       if (i < terms) each<2>([&](int k) { sums[k].add(x[i].words[k], y[i].words[k]); });
     });
     const Pair total = {{reduce(limb.field, sums[0]), reduce(limb.field, sums[1])}};
-    store(to, add(limb.field, before, multiply(limb.field, total, limb.unit)));
+    store_whole(to, add(limb.field, before, multiply(limb.field, total, limb.unit)));
   }
 };
 
