@@ -116,7 +116,7 @@ class Scheduler {
   [[nodiscard]] u32 row_stages(u32 left) const {
     if (rows_.empty() || left < rows_.first) return 0;
     const u32 longest = (fuses_ ? shelf_.stages(Kind::kRows, Role::kFused) : rows_).last;
-if (left <= knob("LONG",99)) //X
+    if (left <= knob("LONG",99)) //X
     if (left <= (under(card_.tuning.long_row_bytes_per_sm) ? liked_.usual_rows : longest) &&
         room_for(fuses_ ? 2 : 1, left)) {
       return left;
