@@ -10,15 +10,15 @@ import (
 )
 
 // Element is what a Buffer can hold. A 256-bit value is four words, the least significant first.
-type Element interface {
-	~uint8 | ~uint16 | ~uint32 | ~uint64 | ~[4]uint64
-}
+type Element interface{ ~uint8 | ~uint16 | Word }
 
-// Buffer is an array in the memory of one device.
+// Buffer is an array in the memory of one device, or a view of part of one.
 type Buffer[T Element] struct {
 	*handle
-	memory *allocation
-	length int
+	memory  *allocation
+	pointer unsafe.Pointer
+	length  int
+	view    bool
 }
 
 func bytesOf[T Element](count int) C.uint64_t {
@@ -32,15 +32,19 @@ func addressOf[T Element](values []T) unsafe.Pointer {
 
 // NewBuffer enqueues the allocation of length zeros on the stream's device.
 func NewBuffer[T Element](stream *Stream, length int) (*Buffer[T], error) {
-	if length < 0 || C.uint64_t(length) > math.MaxInt64/bytesOf[T](1) {
-		return nil, invalid("length is %d, which no memory can have.", length)
-	}
 	return allocate[T](stream, length, func(pointer *unsafe.Pointer) C.mgpu_status {
 		status := C.mgpu_alloc(stream.raw, pointer, bytesOf[T](length))
 		if status == C.MGPU_SUCCESS {
 			status = C.mgpu_memset(stream.raw, *pointer, 0, bytesOf[T](length))
 		}
 		return status
+	})
+}
+
+// Allocate is NewBuffer for an output: it spends no time on zeros, and holds whatever was there.
+func Allocate[T Element](stream *Stream, length int) (*Buffer[T], error) {
+	return allocate[T](stream, length, func(pointer *unsafe.Pointer) C.mgpu_status {
+		return C.mgpu_alloc(stream.raw, pointer, bytesOf[T](length))
 	})
 }
 
@@ -54,6 +58,9 @@ func Upload[T Element](stream *Stream, values []T) (*Buffer[T], error) {
 
 func allocate[T Element](stream *Stream, length int,
 	create func(*unsafe.Pointer) C.mgpu_status) (buffer *Buffer[T], err error) {
+	if length < 0 || C.uint64_t(length) > math.MaxInt64/bytesOf[T](1) {
+		return nil, invalid("length is %d, which no memory can have.", length)
+	}
 	if err := stream.refuseCapture("Making a buffer"); err != nil {
 		return nil, err
 	}
@@ -67,7 +74,7 @@ func allocate[T Element](stream *Stream, length int,
 		memory := &allocation{
 			pointer: pointer, context: stream.context, device: stream.device, last: stream,
 		}
-		buffer = &Buffer[T]{newHandle("buffer", memory.free), memory, length}
+		buffer = &Buffer[T]{newHandle("buffer", memory.free), memory, pointer, length, false}
 		return nil
 	}, stream.handle)
 	return buffer, err
@@ -85,19 +92,57 @@ func (b *Buffer[T]) owned() ownedMemory {
 	return ownedMemory{b.handle, b.memory}
 }
 
-// Len returns the number of elements; 0 for nil.
-func (b *Buffer[T]) Len() int {
-	if b == nil {
-		return 0
+func (b *Buffer[T]) extent() extent { return extent{b.Pointer(), b.Len(), int(bytesOf[T](1))} }
+
+// Close frees the buffer, and so ends its views, after the work that is queued on it. On a view it
+// does nothing. It always returns nil.
+func (b *Buffer[T]) Close() error {
+	if orZero(b).view {
+		return nil
 	}
-	return b.length
+	return handleOf(b).Close()
 }
 
+// View returns length elements from offset on, as a buffer that shares the memory of b.
+func (b *Buffer[T]) View(offset, length int) (*Buffer[T], error) {
+	if err := present(b); err != nil {
+		return nil, err
+	}
+	if err := fits(offset, length, b.length); err != nil {
+		return nil, err
+	}
+	return &Buffer[T]{b.handle, b.memory, unsafe.Add(b.pointer, bytesOf[T](offset)), length, true}, nil
+}
+
+// Cast returns a view of the same bytes as elements of another type.
+func Cast[To, From Element](b *Buffer[From]) (*Buffer[To], error) {
+	if err := present(b); err != nil {
+		return nil, err
+	}
+	bytes, size := bytesOf[From](b.length), bytesOf[To](1)
+	if bytes%size != 0 {
+		return nil, invalid("The buffer has %d bytes, which are no whole elements of %d.", bytes, size)
+	}
+	return &Buffer[To]{b.handle, b.memory, b.pointer, int(bytes / size), true}, nil
+}
+
+func fits(offset, count, length int) error {
+	if offset < 0 || count < 0 || offset > length-count {
+		return invalid("%d elements from offset %d do not fit in a buffer of %d.", count, offset, length)
+	}
+	return nil
+}
+
+// Len returns the number of elements.
+func (b *Buffer[T]) Len() int { return orZero(b).length }
+
 // Device returns the index of the buffer's device.
-func (b *Buffer[T]) Device() int { return b.memory.device }
+func (b *Buffer[T]) Device() int { return orZero(orZero(b).memory).device }
 
 // Pointer returns the device address, for use inside Stream.Run.
-func (b *Buffer[T]) Pointer() unsafe.Pointer { return b.memory.pointer }
+func (b *Buffer[T]) Pointer() unsafe.Pointer { return orZero(b).pointer }
+
+func (b *Buffer[T]) words() *C.uint64_t { return (*C.uint64_t)(b.Pointer()) }
 
 // Write overwrites the elements from offset on, after the work queued on the buffer. It blocks.
 func (b *Buffer[T]) Write(offset int, values []T) error {
@@ -124,13 +169,21 @@ func (b *Buffer[T]) Download() ([]T, error) {
 
 func (b *Buffer[T]) access(offset, count int,
 	copy func(*C.mgpu_stream, unsafe.Pointer) C.mgpu_status) error {
-	if offset < 0 || offset > b.Len()-count {
-		return invalid("%d elements from offset %d do not fit in a buffer of %d.", count, offset, b.Len())
+	part, err := b.View(offset, count)
+	if err != nil {
+		return err
 	}
-	return b.owned().call(func(*runtime.Pinner) C.mgpu_status {
+	return b.call(func(*runtime.Pinner) C.mgpu_status {
 		b.memory.mutex.Lock()
 		defer b.memory.mutex.Unlock()
-		return copy(b.memory.last.raw, unsafe.Add(b.memory.pointer, bytesOf[T](offset)))
+		return copy(b.memory.last.raw, part.pointer)
+	})
+}
+
+// FillBytes enqueues setting every byte to value.
+func (b *Buffer[T]) FillBytes(stream *Stream, value byte) error {
+	return Streams{stream}.enqueue([]Memory{b}, func(*runtime.Pinner) C.mgpu_status {
+		return C.mgpu_memset(stream.raw, b.pointer, C.uint8_t(value), bytesOf[T](b.length))
 	})
 }
 

@@ -9,23 +9,51 @@ import (
 	"unsafe"
 )
 
-// Barrier makes each stream wait for the work queued on the others. The host does not wait.
-func (s Streams) Barrier() error {
+// Barrier makes each stream wait for the work queued on the others. The host does not wait. In a
+// Group, this and the next two all wait for every rank.
+func (s Streams) Barrier() error { return s.barrier(C.MGPU_ALL_WAIT_FOR_ALL, 0) }
+
+// AllWaitFor makes the other streams wait for the work queued on s[root].
+func (s Streams) AllWaitFor(root int) error { return s.barrier(C.MGPU_ALL_WAIT_FOR_ROOT, root) }
+
+// WaitForAll makes s[root] wait for the work queued on the others.
+func (s Streams) WaitForAll(root int) error { return s.barrier(C.MGPU_ROOT_WAITS_FOR_ALL, root) }
+
+func (s Streams) barrier(kind C.uint32_t, root int) error {
 	return s.enqueue(nil, func(*runtime.Pinner) C.mgpu_status {
-		return C.mgpu_barrier(s[0].context.raw, s.raw(), C.MGPU_ALL_WAIT_FOR_ALL, 0, narrow(len(s)))
+		defer s[0].context.group.takeTurn()()
+		return C.mgpu_barrier(s[0].context.raw, s.raw(), kind, narrow(root), narrow(len(s)))
 	})
+}
+
+// exchange enqueues a collective whose counts are those of this process's buffers.
+func (s Streams) exchange(buffers []Memory, call cCall) error {
+	if len(s) != 0 && orZero(orZero(s[0]).context).group != nil {
+		return &Error{ErrInvalidState, "The context is part of a group; use the Group's collectives."}
+	}
+	return s.enqueue(buffers, call)
 }
 
 // Shards are a buffer on each device of a call: entry i is on device i.
 type Shards[T Element] []*Buffer[T]
 
 // NewShards enqueues the allocation of lengths[i] zeros on streams[i].
-func NewShards[T Element](streams Streams, lengths []int) (shards Shards[T], err error) {
+func NewShards[T Element](streams Streams, lengths []int) (Shards[T], error) {
+	return newShards(streams, lengths, NewBuffer[T])
+}
+
+// AllocateShards is NewShards for outputs, as Allocate is NewBuffer.
+func AllocateShards[T Element](streams Streams, lengths []int) (Shards[T], error) {
+	return newShards(streams, lengths, Allocate[T])
+}
+
+func newShards[T Element](streams Streams, lengths []int,
+	create func(*Stream, int) (*Buffer[T], error)) (shards Shards[T], err error) {
 	if len(lengths) != len(streams) {
 		return nil, invalid("There are %d lengths for %d streams.", len(lengths), len(streams))
 	}
 	for i, length := range lengths {
-		shard, err := NewBuffer[T](streams[i], length)
+		shard, err := create(streams[i], length)
 		if err != nil {
 			shards.Close()
 			return nil, err
@@ -38,7 +66,7 @@ func NewShards[T Element](streams Streams, lengths []int) (shards Shards[T], err
 // Close closes every buffer.
 func (s Shards[T]) Close() error {
 	for _, shard := range s {
-		shard.owned().Close()
+		shard.Close()
 	}
 	return nil
 }
@@ -55,7 +83,15 @@ func (s Shards[T]) memory(others ...Memory) []Memory {
 	return append(convert(s, func(shard *Buffer[T]) Memory { return shard }), others...)
 }
 
-func (s Shards[T]) raw() *unsafe.Pointer { return &convert(s, (*Buffer[T]).Pointer)[0] }
+func (s Shards[T]) raw() *unsafe.Pointer { return unsafe.SliceData(convert(s, (*Buffer[T]).Pointer)) }
+
+// joined lays lists of buffers end to end.
+func joined[T Element](lists []Shards[T]) (all Shards[T]) {
+	for _, list := range lists {
+		all = append(all, list...)
+	}
+	return all
+}
 
 // expect checks that there is a shard for each stream, and that shard i has length(i) elements.
 func (s Shards[T]) expect(streams Streams, length func(int) int) error {
@@ -133,11 +169,11 @@ func moveRows[T Element](streams Streams, parts Shards[T], whole *Buffer[T], row
 	default:
 		buffers = append(buffers, indexes)
 	}
-	return streams.enqueue(buffers, func(pinner *runtime.Pinner) C.mgpu_status {
+	return streams.exchange(buffers, func(pinner *runtime.Pinner) C.mgpu_status {
 		rows := rowsOf[T](pinner, streams, counts)
 		rows.root, rows.row_bytes = narrow(whole.Device()), bytesOf[T](rowLength)
 		if indexes != nil {
-			rows.indexes = (*C.uint64_t)(indexes.Pointer())
+			rows.indexes = indexes.words()
 			rows.indexed_rows = C.uint64_t(whole.Len() / rowLength)
 		}
 		return move(rows)
@@ -149,7 +185,7 @@ func Broadcast[T Element](streams Streams, outs Shards[T], in *Buffer[T]) error 
 	if err := outs.expect(streams, func(int) int { return in.Len() }); err != nil {
 		return err
 	}
-	return streams.enqueue(outs.memory(in), func(pinner *runtime.Pinner) C.mgpu_status {
+	return streams.exchange(outs.memory(in), func(pinner *runtime.Pinner) C.mgpu_status {
 		rows := rowsOf[T](pinner, streams, nil)
 		rows.root, rows.rows = narrow(in.Device()), C.uint64_t(in.Len())
 		return C.mgpu_broadcast(streams[0].context.raw, streams.raw(), outs.raw(), in.Pointer(), rows)
@@ -165,7 +201,7 @@ func AllGather[T Element](streams Streams, outs, parts Shards[T]) error {
 	if err != nil {
 		return err
 	}
-	return streams.enqueue(outs.memory(parts.memory()...), func(pinner *runtime.Pinner) C.mgpu_status {
+	return streams.exchange(outs.memory(parts.memory()...), func(pinner *runtime.Pinner) C.mgpu_status {
 		return C.mgpu_all_gather(streams[0].context.raw, streams.raw(), outs.raw(), parts.raw(),
 			rowsOf[T](pinner, streams, counts))
 	})
@@ -174,17 +210,9 @@ func AllGather[T Element](streams Streams, outs, parts Shards[T]) error {
 // AllToAll enqueues an exchange in which device s sends its next counts[s][d] elements to each
 // device d, in order, and each device stores what it gets in the order of the senders.
 func AllToAll[T Element](streams Streams, outs, ins Shards[T], counts [][]int) error {
-	k := len(streams)
-	if len(counts) != k || slices.ContainsFunc(counts, func(row []int) bool { return len(row) != k }) {
-		return invalid("counts must have %d rows of %d entries, one for each stream.", k, k)
-	}
-	flat, sent, received := make([]uint64, 0, k*k), make([]int, k), make([]int, k)
-	for s, row := range counts {
-		for d, count := range row {
-			flat = append(flat, uint64(count))
-			sent[s] += count
-			received[d] += count
-		}
+	flat, sent, received, err := traffic(counts, len(streams))
+	if err != nil {
+		return err
 	}
 	if err := ins.expect(streams, func(i int) int { return sent[i] }); err != nil {
 		return err
@@ -192,8 +220,24 @@ func AllToAll[T Element](streams Streams, outs, ins Shards[T], counts [][]int) e
 	if err := outs.expect(streams, func(i int) int { return received[i] }); err != nil {
 		return err
 	}
-	return streams.enqueue(outs.memory(ins.memory()...), func(pinner *runtime.Pinner) C.mgpu_status {
+	return streams.exchange(outs.memory(ins.memory()...), func(pinner *runtime.Pinner) C.mgpu_status {
 		return C.mgpu_all_to_all(streams[0].context.raw, streams.raw(), outs.raw(), ins.raw(),
 			rowsOf[T](pinner, streams, flat))
 	})
+}
+
+// traffic flattens the counts of an exchange, and adds up what each of k members sends and receives.
+func traffic(counts [][]int, k int) (flat []uint64, sent, received []int, err error) {
+	if len(counts) != k || slices.ContainsFunc(counts, func(row []int) bool { return len(row) != k }) {
+		return nil, nil, nil, invalid("counts must have %d rows of %d entries, one for each member.", k, k)
+	}
+	sent, received = make([]int, k), make([]int, k)
+	for s, row := range counts {
+		for d, count := range row {
+			flat = append(flat, uint64(count))
+			sent[s] += count
+			received[d] += count
+		}
+	}
+	return flat, sent, received, nil
 }

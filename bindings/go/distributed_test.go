@@ -50,3 +50,28 @@ func TestOneTransformOnThreeDevices(t *testing.T) {
 func power(base uint64, exponent int, q uint64) uint64 {
 	return evaluate(append(make([]uint64, exponent), 1), 1, base, 1, q)[0]
 }
+
+func TestABatchOfTransformsOnTwoDevices(t *testing.T) {
+	context, streams := open(t)
+	config := mgpu.Config[uint64]{LogN: 8, Field: mgpu.Goldilocks}
+	plan := must(mgpu.NewDistributedPlan(context, config, mgpu.Distribution{
+		Evaluations: mgpu.Natural, Devices: 2, Counts: []int{100, 156}, StagingBytes: 1 << 20,
+	}))
+	root := must(mgpu.NewPlan(context, config)).Roots()[0]
+	var data [][]uint64
+	var outs, ins []mgpu.Shards[uint64]
+	for i := 0; i < 3; i++ {
+		data = append(data, randomLimbs(i, 256, goldilocks))
+		ins = append(ins, mgpu.Shards[uint64]{upload(streams[0], data[i][:100]), upload(streams[1], data[i][100:])})
+		outs = append(outs, must(mgpu.AllocateShards[uint64](streams[:2], []int{100, 156})))
+	}
+	ok(plan.ForwardBatchOn(streams[:2], outs, ins))
+	for i := range data {
+		want := evaluate(data[i], 256, 1, root, goldilocks)
+		expectShards(t, outs[i], want[:100], want[100:])
+	}
+	ok(plan.InverseBatchOn(streams[:2], outs, outs))
+	expectShards(t, outs[2], data[2][:100], data[2][100:])
+	invalid(t, plan.ForwardBatchOn(streams[:2], outs[:2], ins), "inputs and of outputs")
+	invalid(t, plan.ForwardBatchOn(streams, outs, ins), "3 streams for 2")
+}

@@ -42,6 +42,15 @@ func invalid(format string, values ...any) error {
 	return &Error{ErrInvalidArgument, fmt.Sprintf(format, values...)}
 }
 
+func firstError(errs ...error) error {
+	for _, err := range errs {
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // A cCall calls one C function. It pins the Go memory that its structs point to.
 type cCall func(*runtime.Pinner) C.mgpu_status
 
@@ -66,6 +75,10 @@ func pinned[T any](pinner *runtime.Pinner, values []T) *T {
 	return &values[0]
 }
 
+func cString(text string) []C.char {
+	return convert([]byte(text+"\x00"), func(letter byte) C.char { return C.char(letter) })
+}
+
 // narrow saturates, so that the library refuses a wild value where a wrapped one might pass.
 func narrow(value int) C.uint32_t {
 	return C.uint32_t(min(uint64(value), math.MaxUint32))
@@ -78,12 +91,38 @@ func flagIf(set bool, flag C.uint32_t) C.uint32_t {
 	return 0
 }
 
+// wide turns a negative value into one that is too large for the library.
+func wide(value int) C.uint64_t { return C.uint64_t(value) }
+
+func orDefault(value, fallback int) int {
+	if value != 0 {
+		return value
+	}
+	return fallback
+}
+
+func orZero[T any](pointer *T) *T {
+	if pointer != nil {
+		return pointer
+	}
+	return new(T)
+}
+
 func convert[From, To any](values []From, each func(From) To) []To {
 	converted := make([]To, len(values))
 	for i, value := range values {
 		converted[i] = each(value)
 	}
 	return converted
+}
+
+// Trace runs body in a named range on the timeline of Nsight Systems.
+func Trace(name string, body func()) {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	C.mgpu_range_push(&cString(name)[0])
+	defer C.mgpu_range_pop()
+	body()
 }
 
 // Version returns the version of the library that is loaded.

@@ -7,6 +7,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"unsafe"
 )
 
 // Graph is a sequence of calls, captured once and launched many times on the same buffers. It
@@ -49,6 +50,9 @@ func (c *capture) end() {
 // named, or for every device. They last until record returns, and take neither events nor new
 // buffers.
 func (c *Context) Capture(record func(Streams) error, devices ...int) (*Graph, error) {
+	if record == nil {
+		return nil, invalid("record is nil.")
+	}
 	if len(devices) == 0 {
 		devices = c.allDevices()
 	}
@@ -89,6 +93,12 @@ func (c *Context) Capture(record func(Streams) error, devices ...int) (*Graph, e
 	return graph, nil
 }
 
+// Close releases it once nothing uses it any more. It always returns nil.
+func (g *Graph) Close() error { return handleOf(g).Close() }
+
+// Raw returns the mgpu_graph*, or nil after Close.
+func (g *Graph) Raw() unsafe.Pointer { return handleOf(g).ifOpen(unsafe.Pointer(orZero(g).raw)) }
+
 // Launch enqueues the graph on streams of the devices that were captured, in the same order.
 func (g *Graph) Launch(streams ...*Stream) error {
 	return Streams(streams).hold(func() error {
@@ -98,5 +108,5 @@ func (g *Graph) Launch(streams ...*Stream) error {
 		return Streams(streams).ordered(slices.Clone(g.memory), func(*runtime.Pinner) C.mgpu_status {
 			return C.mgpu_graph_launch(g.raw, Streams(streams).raw(), narrow(len(streams)))
 		})
-	}, g.handle)
+	}, handleOf(g))
 }

@@ -1,8 +1,10 @@
 package mgpu
 
 import (
+	"reflect"
 	"runtime"
 	"sync/atomic"
+	"unsafe"
 )
 
 // A handle counts the users of a C object: its owner until Close, the calls under way, and the
@@ -12,6 +14,37 @@ type handle struct {
 	users   atomic.Int64
 	closed  atomic.Bool
 	destroy func()
+}
+
+// An object is a pointer, perhaps nil, to a struct that embeds a handle.
+type object interface{ own() *handle }
+
+func (h *handle) own() *handle { return h }
+
+// handleOf is nil for a nil object, as for a zero value.
+func handleOf(o object) *handle {
+	if reflect.ValueOf(o).IsNil() {
+		return nil
+	}
+	return o.own()
+}
+
+// present refuses nil objects and zero values, before their fields are read.
+func present(objects ...object) error {
+	for _, o := range objects {
+		if handleOf(o) == nil {
+			return invalid("An argument is nil or a zero value; make it with this package's functions.")
+		}
+	}
+	return nil
+}
+
+// ifOpen returns the C handle, or nil once that may be gone.
+func (h *handle) ifOpen(raw unsafe.Pointer) unsafe.Pointer {
+	if h == nil || h.closed.Load() {
+		return nil
+	}
+	return raw
 }
 
 // newHandle keeps the parents, which the caller is using, until it has run destroy. That function
@@ -40,7 +73,7 @@ func (h *handle) Close() error {
 
 func (h *handle) acquire() error {
 	if h == nil {
-		return invalid("An argument is nil or a zero value; make it with this package's functions.")
+		return present(h)
 	}
 	for {
 		users := h.users.Load()
@@ -72,10 +105,12 @@ func using(body func() error, handles ...*handle) error {
 	return body()
 }
 
-// call makes a C call on the object.
-func (h *handle) call(call cCall) error {
-	return using(func() error { return check(call) }, h)
+// checkUsing makes a C call on the objects.
+func checkUsing(call cCall, handles ...*handle) error {
+	return using(func() error { return check(call) }, handles...)
 }
+
+func (h *handle) call(call cCall) error { return checkUsing(call, h) }
 
 // child makes an object that outlives the Close of h.
 func (h *handle) child(kind string, create cCall, destroy func()) (made *handle, err error) {

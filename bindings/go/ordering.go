@@ -19,15 +19,22 @@ type allocation struct {
 }
 
 // Memory is a *Buffer of any element type.
-type Memory interface{ owned() ownedMemory }
+type Memory interface {
+	owned() ownedMemory
+	extent() extent
+}
+
+// An extent is the part of an allocation that a Buffer covers.
+type extent struct {
+	pointer      unsafe.Pointer
+	length, size int // in elements, and of an element
+}
 
 // ownedMemory is an allocation with the handle that frees it.
 type ownedMemory struct {
 	*handle
 	*allocation
 }
-
-func (m ownedMemory) owned() ownedMemory { return m }
 
 // moveTo orders the allocation's future work, on stream, after its past work.
 func (a *allocation) moveTo(stream *Stream) error {

@@ -9,8 +9,14 @@ import (
 	"unsafe"
 )
 
-// Word is a residue. A 256-bit one is four words, the least significant first.
-type Word interface{ uint32 | uint64 | [4]uint64 }
+// Word is a residue. A 256-bit one is four words, the least significant first. Named types will do,
+// such as the Element of gnark-crypto's fields.
+//
+// Data may be in Montgomery form. A constant never is: a modulus, root, shift, point or scalar is the
+// plain integer, whatever its type does elsewhere.
+type Word interface {
+	~uint32 | ~uint64 | ~[1]uint32 | ~[1]uint64 | ~[4]uint64
+}
 
 // Ring is the ring of polynomials that a transform belongs to.
 type Ring uint32
@@ -32,6 +38,9 @@ const (
 	BN254      Field = C.MGPU_FIELD_BN254
 	BLS12381   Field = C.MGPU_FIELD_BLS12_381
 	BLS12377   Field = C.MGPU_FIELD_BLS12_377
+	PastaFp    Field = C.MGPU_FIELD_PASTA_FP // Pallas's base field, and Vesta's scalars
+	PastaFq    Field = C.MGPU_FIELD_PASTA_FQ // Vesta's base field, and Pallas's scalars
+	Stark252   Field = C.MGPU_FIELD_STARK252
 )
 
 // Preset names the library whose roots and coset shifts to use.
@@ -62,7 +71,8 @@ type Config[T Word] struct {
 }
 
 func toWords[T Word](values []T) []C.uint64_t {
-	if small, ok := any(values).([]uint32); ok {
+	if bytesOf[T](1) == 4 {
+		small := unsafe.Slice((*uint32)(addressOf(values)), len(values))
 		return convert(small, func(value uint32) C.uint64_t { return C.uint64_t(value) })
 	}
 	return unsafe.Slice((*C.uint64_t)(addressOf(values)), bytesOf[T](len(values))/8)
@@ -70,8 +80,8 @@ func toWords[T Word](values []T) []C.uint64_t {
 
 func fromWords[T Word](words *C.uint64_t, count int) []T {
 	if bytesOf[T](1) == 4 {
-		small := func(word C.uint64_t) uint32 { return uint32(word) }
-		return any(convert(unsafe.Slice(words, count), small)).([]T)
+		small := convert(unsafe.Slice(words, count), func(word C.uint64_t) uint32 { return uint32(word) })
+		return unsafe.Slice((*T)(addressOf(small)), count)
 	}
 	return slices.Clone(unsafe.Slice((*T)(unsafe.Pointer(words)), count))
 }
@@ -113,6 +123,7 @@ type Plan[T Word] struct {
 	raw     *C.mgpu_ntt_plan
 	context *Context
 	config  Config[T]
+	tables  uint64
 }
 
 // NewPlan checks the primes and roots, and puts the tables on every device.
@@ -121,7 +132,8 @@ func NewPlan[T Word](context *Context, config Config[T]) (*Plan[T], error) {
 		return nil, err
 	}
 	var raw *C.mgpu_ntt_plan
-	h, err := context.child("plan", func(pinner *runtime.Pinner) C.mgpu_status {
+	var tables uint64
+	h, err := handleOf(context).child("plan", func(pinner *runtime.Pinner) C.mgpu_status {
 		status := C.mgpu_ntt_plan_create(context.raw, config.raw(pinner), &raw)
 		if status != C.MGPU_SUCCESS {
 			return status
@@ -130,22 +142,35 @@ func NewPlan[T Word](context *Context, config Config[T]) (*Plan[T], error) {
 		status = C.mgpu_ntt_plan_get_info(raw, &info)
 		count := int(info.modulus_count)
 		config.Moduli, config.Roots = fromWords[T](info.moduli, count), fromWords[T](info.roots, count)
+		config.Shifts, tables = fromWords[T](info.shifts, count), uint64(info.table_bytes)
 		return status
 	}, func() { C.mgpu_ntt_plan_destroy(raw) })
 	if err != nil {
 		return nil, err
 	}
-	return &Plan[T]{h, raw, context, config}, nil
+	return &Plan[T]{h, raw, context, config, tables}, nil
 }
 
+// Close releases it once nothing uses it any more. It always returns nil.
+func (p *Plan[T]) Close() error { return handleOf(p).Close() }
+
+// Raw returns the mgpu_ntt_plan*, or nil after Close.
+func (p *Plan[T]) Raw() unsafe.Pointer { return handleOf(p).ifOpen(unsafe.Pointer(orZero(p).raw)) }
+
 // N returns the number of points.
-func (p *Plan[T]) N() int { return 1 << p.config.LogN }
+func (p *Plan[T]) N() int { return 1 << orZero(p).config.LogN }
 
 // Moduli returns the primes.
-func (p *Plan[T]) Moduli() []T { return slices.Clone(p.config.Moduli) }
+func (p *Plan[T]) Moduli() []T { return slices.Clone(orZero(p).config.Moduli) }
 
 // Roots returns the root of unity of each prime.
-func (p *Plan[T]) Roots() []T { return slices.Clone(p.config.Roots) }
+func (p *Plan[T]) Roots() []T { return slices.Clone(orZero(p).config.Roots) }
+
+// Shifts returns the coset shift of each prime, which is 1 without a coset.
+func (p *Plan[T]) Shifts() []T { return slices.Clone(orZero(p).config.Shifts) }
+
+// TableBytes returns the most memory that the plan holds on one device.
+func (p *Plan[T]) TableBytes() uint64 { return orZero(p).tables }
 
 // FindPrimes returns the largest primes of exactly that many bits which have a negacyclic transform
 // of 2^logN points, largest first.

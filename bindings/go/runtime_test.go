@@ -20,12 +20,17 @@ func TestDevices(t *testing.T) {
 	context, _ := open(t)
 	info := must(context.DeviceInfo(2))
 	t.Logf("running on %d x %s", context.DeviceCount(), info.Name)
-	if context.DeviceCount() != 3 || info.Name == "" || info.GPU != (info.CUDAOrdinal == 0) {
+	if context.DeviceCount() != 3 || info.Name == "" || info.GPU != (info.CUDAOrdinal >= 0) {
 		t.Errorf("%d devices, the last %+v", context.DeviceCount(), info)
 	}
-	if link := must(context.Link(0, 1)); link.SameGPU != info.GPU {
+	if link := must(context.Link(0, 2)); link.SameGPU != (info.GPU && info == must(context.DeviceInfo(0))) {
 		t.Errorf("the link is %+v", link)
 	}
+	const computeCapabilityMajor = 75
+	if major, err := context.Attribute(2, computeCapabilityMajor); major != info.ComputeMajor || (err == nil) != info.GPU {
+		t.Errorf("the attribute is %d: %v", major, err)
+	}
+	equal(t, must(context.DistributeWork(5, mgpu.Split{Devices: 2})), []int{3, 2})
 	equal(t, must(context.DistributeWork(10, mgpu.Split{})), []int{4, 3, 3})
 	equal(t, must(context.DistributeWork(12, mgpu.Split{Weights: []uint64{1, 0, 2}})), []int{4, 0, 8})
 
@@ -39,10 +44,116 @@ func TestGPUsAreListedAsTheyOpen(t *testing.T) {
 	context := must(mgpu.Open("auto"))
 	defer context.Close()
 	gpus, first := must(mgpu.ListGPUs("auto")), must(context.DeviceInfo(0))
-	if first.GPU != (len(gpus) != 0) || first.GPU && gpus[0].DeviceInfo != first {
+	if first.GPU != (len(gpus) != 0) || first.GPU && (gpus[0].PCIBusID != first.PCIBusID || gpus[0].Name != first.Name) {
 		t.Errorf("%+v are listed, and %+v opens", gpus, first)
 	}
 	refused(t, second(mgpu.ListGPUs("GPU-00000000-0000")), mgpu.ErrNoDevice, "GPU-00000000-0000")
+}
+
+func TestOptionsTakeEffect(t *testing.T) {
+	context := must(mgpu.OpenWith(mgpu.Options{Devices: deviceList(), ForceStaging: true, InitialStreams: 7, InitialEvents: 21}))
+	defer context.Close()
+	counters := must(context.Counters(1))
+	if !must(context.DeviceInfo(0)).ForceStaging || counters.StreamsCreated < 7 || counters.EventsCreated < 21 {
+		t.Errorf("the counters are %+v", counters)
+	}
+}
+
+func TestRawHandlesLastUntilClose(t *testing.T) {
+	context, streams := open(t)
+	for _, object := range []interface {
+		io.Closer
+		Raw() unsafe.Pointer
+	}{negacyclicPlan(context, 2, 1), toyBFV(context), must(context.NewEvent(0, false)), streams[0], context} {
+		before := object.Raw()
+		if ok(object.Close()); before == nil || object.Raw() != nil {
+			t.Errorf("%T has the handle %v, and then %v", object, before, object.Raw())
+		}
+	}
+}
+
+func TestForeignStreamsAndLibraries(t *testing.T) {
+	context, streams := open(t)
+	if !must(context.DeviceInfo(0)).GPU {
+		refused(t, second(streams[0].LibraryHandle(mgpu.CuBLAS)), mgpu.ErrUnsupported, "")
+		refused(t, second(context.AdoptStream(0, nil)), mgpu.ErrUnsupported, "")
+		return
+	}
+	var native unsafe.Pointer
+	ok(streams[0].Run(func(stream unsafe.Pointer) { native = stream }))
+	adopted := must(context.AdoptStream(0, native))
+	defer adopted.Close()
+	buffer := upload(adopted, iota64(1, 3))
+	defer buffer.Close()
+	holds(t, buffer, iota64(1, 3))
+}
+
+// stall holds up the stream until the result is called.
+func stall(stream *mgpu.Stream) (resume func()) {
+	gate := make(chan struct{})
+	ok(stream.Call(func() { <-gate }))
+	return func() { close(gate) }
+}
+
+func TestBarriersOrderHostFunctions(t *testing.T) {
+	_, streams := open(t)
+	order := make(chan int, 3)
+	report := func(device int) { ok(streams[device].Call(func() { order <- device })) }
+	ok(streams[1].Call(func() { time.Sleep(20 * time.Millisecond) }))
+	mgpu.Trace("barriers", func() {
+		report(1)
+		ok(streams.AllWaitFor(1))
+		report(2)
+		ok(streams.WaitForAll(0))
+		report(0)
+	})
+	equal(t, []int{<-order, <-order, <-order}, []int{1, 2, 0})
+	invalid(t, streams.AllWaitFor(3), "root is 3")
+}
+
+func TestPinnedMemory(t *testing.T) {
+	context, streams := open(t)
+	values := iota64(0, 1<<16)
+	host := must(mgpu.Pin(context, values))
+	invalid(t, second(mgpu.Pin(context, values[5:])), "pinned already")
+	first, other := output(streams[0], 3), upload(streams[1], []uint64{7, 8})
+
+	// Neither copy holds up the host, and the second waits for the first.
+	resume := stall(streams[0])
+	queued := errors.Join(host.UploadOn(streams[0], first, 1), host.DownloadOn(streams[1], 2, other))
+	resume()
+	ok(errors.Join(queued, host.Wait()))
+	equal(t, values[:5], []uint64{0, 1, 7, 8, 4})
+	holds(t, first, []uint64{1, 2, 3})
+	invalid(t, host.UploadOn(streams[0], first, len(values)-2), "do not fit")
+
+	ok(host.DownloadOn(streams[1], 0, other))
+	ok(host.Close())
+	equal(t, values[:2], []uint64{7, 8})
+	refused(t, host.UploadOn(streams[0], first, 0), mgpu.ErrInvalidState, "closed")
+	ok(must(mgpu.Pin(context, values)).Close())
+}
+
+func TestViewsShareTheirBuffer(t *testing.T) {
+	context, streams := open(t)
+	buffer := upload(streams[0], iota64(0, 8))
+	middle := must(buffer.View(2, 4))
+	ok(must(middle.View(1, 1)).FillBytes(streams[0], 1))
+	ok(mgpu.Copy(streams, must(buffer.View(6, 2)), must(middle.View(0, 2))))
+	holds(t, must(mgpu.Cast[uint32](must(middle.View(1, 2)))), []uint32{0x01010101, 0x01010101, 4, 0})
+	invalid(t, mgpu.Copy(streams, must(buffer.View(1, 4)), middle), "overlap")
+	invalid(t, middle.Write(3, []uint64{1, 2}), "do not fit")
+	invalid(t, second(middle.View(1, 4)), "do not fit")
+	invalid(t, second(middle.View(1, -1)), "do not fit")
+	invalid(t, second(mgpu.Cast[[4]uint64](must(buffer.View(0, 5)))), "40 bytes")
+
+	ok(middle.Close())
+	holds(t, buffer, []uint64{0, 1, 2, 0x0101010101010101, 4, 5, 2, 0x0101010101010101})
+	ok(buffer.Close())
+	refused(t, second(middle.Download()), mgpu.ErrInvalidState, "buffer is closed")
+	if left := allocations(context); left != 0 {
+		t.Errorf("%d allocations are left", left)
+	}
 }
 
 func TestOutOfMemoryIsRecoverable(t *testing.T) {

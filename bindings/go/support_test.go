@@ -40,8 +40,13 @@ func refused(t *testing.T, err error, status mgpu.Status, words string) {
 
 func second[T any](_ T, err error) error { return err }
 
-// deviceList names three logical devices of the first GPU, or else of the CPU.
+// deviceList names three logical devices: those of MGPU_DEVICES in turn, or else all of the first GPU,
+// or else of the CPU.
 func deviceList() string {
+	named := strings.Trim(os.Getenv("MGPU_DEVICES"), ",")
+	if named != "" && named != "auto" && named != "all" {
+		return strings.Join(strings.Split(strings.Repeat(named+",", 3), ",")[:3], ",")
+	}
 	gpu, err := mgpu.Open("0")
 	if err != nil {
 		if os.Getenv("MGPU_REQUIRE_GPU") == "1" {
@@ -120,6 +125,66 @@ func product(a, b []uint64, q uint64) []uint64 {
 		}
 	}
 	return c
+}
+
+// nttForm returns the transforms of limbs under those of the plan's primes, in bit-reversed order.
+func nttForm(plan *mgpu.Plan[uint64], data []uint64, primes ...int) (values []uint64) {
+	n := plan.N()
+	for limb := 0; limb*n < len(data); limb++ {
+		prime := primes[limb%len(primes)]
+		q, root := plan.Moduli()[prime], plan.Roots()[prime]
+		values = append(values, bitReversed(evaluate(data[limb*n:][:n], n, root, mulAdd(root, root, 0, q), q))...)
+	}
+	return values
+}
+
+func bitReversed[T any](values []T) []T {
+	reversed := make([]T, len(values))
+	for i, value := range values {
+		reversed[bits.Reverse(uint(i))>>(bits.UintSize-bits.TrailingZeros(uint(len(values))))] = value
+	}
+	return reversed
+}
+
+func transposed[T any](matrix []T, columns int) (values []T) {
+	for column := 0; column < columns; column++ {
+		for i := column; i < len(matrix); i += columns {
+			values = append(values, matrix[i])
+		}
+	}
+	return values
+}
+
+func concat[T any](lists ...[]T) (all []T) {
+	for _, list := range lists {
+		all = append(all, list...)
+	}
+	return all
+}
+
+func repeat[T any](list []T, count int) (all []T) {
+	for i := 0; i < count; i++ {
+		all = append(all, list...)
+	}
+	return all
+}
+
+func upload[T mgpu.Element](stream *mgpu.Stream, values []T) *mgpu.Buffer[T] {
+	return must(mgpu.Upload(stream, values))
+}
+
+func output(stream *mgpu.Stream, length int) *mgpu.Buffer[uint64] {
+	return must(mgpu.Allocate[uint64](stream, length))
+}
+
+func holds[T mgpu.Element](t *testing.T, buffer *mgpu.Buffer[T], want []T) {
+	t.Helper()
+	equal(t, must(buffer.Download()), want)
+}
+
+func invalid(t *testing.T, err error, words string) {
+	t.Helper()
+	refused(t, err, mgpu.ErrInvalidArgument, words)
 }
 
 func toBig(words [4]uint64) *big.Int {

@@ -3,140 +3,212 @@ package mgpu
 // #include <mgpu/mgpu.h>
 import "C"
 
-import "runtime"
-
-// Order is an order of elements.
-type Order uint32
-
-// The orders. The default is the fastest: natural coefficients, and bit-reversed evaluations.
-const (
-	Natural     Order = C.MGPU_ORDER_NATURAL
-	BitReversed Order = C.MGPU_ORDER_BIT_REVERSED
+import (
+	"runtime"
+	"unsafe"
 )
 
-// NTTOptions are what may change from call to call. nil means the defaults.
-type NTTOptions struct {
-	Coefficients Order // of the forward input and the inverse output
-	Evaluations  Order // of the forward output and the inverse input
-	Unscaled     bool  // the inverse leaves out 1/N
-	Montgomery   bool  // factors and products are in Montgomery form
-	Columns      bool  // the limbs are the columns of a row-major matrix of N rows
-	Primes       []int // the index of each limb's prime, in place of all the plan's
+// Forward transforms a batch in place. It blocks, and streams the batch through all the devices.
+func (p *Plan[T]) Forward(data []T, options *NTTOptions) error {
+	return Forward(p, options).Run(data, data)
 }
 
-// A shape is what a call's options and lengths come to.
-type shape struct {
-	options   NTTOptions
-	limbs     int
-	batch     C.uint64_t
-	logBlowup int
-}
-
-// batchOf returns how many polynomials fill that length.
-func batchOf(length, limbs, n int) (C.uint64_t, error) {
-	if length%(limbs*n) != 0 {
-		return 0, invalid("The data has %d elements; it must be polynomials of %d limbs of %d.", length,
-			limbs, n)
-	}
-	return C.uint64_t(length / (limbs * n)), nil
-}
-
-func (p *Plan[T]) limbCount(primes []int) int {
-	if len(primes) != 0 {
-		return len(primes)
-	}
-	return len(p.config.Moduli)
-}
-
-// shapeOf checks the lengths. The inputs have 2^logBlowup times fewer elements than the output.
-func (p *Plan[T]) shapeOf(options *NTTOptions, logBlowup, out int, ins ...int) (s shape, err error) {
-	if options != nil {
-		s.options = *options
-	}
-	for _, in := range ins {
-		if in != out>>logBlowup {
-			return s, invalid("An input has %d elements; for an output of %d it must have %d.", in, out,
-				out>>logBlowup)
-		}
-	}
-	s.limbs, s.logBlowup = p.limbCount(s.options.Primes), logBlowup
-	s.batch, err = batchOf(out, s.limbs, p.N())
-	return s, err
-}
-
-// blowupOf returns by how many doublings in is short of out.
-func blowupOf(out, in int) (logBlowup int) {
-	for in != 0 && in<<(logBlowup+1) <= out {
-		logBlowup++
-	}
-	return logBlowup
-}
-
-func (s *shape) raw(pinner *runtime.Pinner) *C.mgpu_ntt_options {
-	raw := &C.mgpu_ntt_options{
-		struct_size: C.sizeof_mgpu_ntt_options,
-		flags: flagIf(s.options.Unscaled, C.MGPU_NTT_UNSCALED) |
-			flagIf(s.options.Montgomery, C.MGPU_NTT_MONTGOMERY),
-		coefficient_order: C.uint32_t(s.options.Coefficients),
-		evaluation_order:  C.uint32_t(s.options.Evaluations),
-		log_blowup:        narrow(s.logBlowup),
-		limb_count:        narrow(s.limbs),
-		limb_primes:       pinned(pinner, convert(s.options.Primes, narrow)),
-	}
-	if s.options.Columns {
-		limbs := C.uint64_t(s.limbs)
-		raw.in_element_stride, raw.in_limb_stride, raw.in_batch_stride = s.batch*limbs, 1, limbs
-		raw.out_element_stride, raw.out_limb_stride, raw.out_batch_stride = s.batch*limbs, 1, limbs
-	}
-	return raw
-}
-
-// transform enqueues a call that writes buffers[0] and reads the others.
-func (p *Plan[T]) transform(stream *Stream, options *NTTOptions, logBlowup int, buffers Shards[T],
-	call func(C.uint64_t, *C.mgpu_ntt_options) C.mgpu_status) error {
-	s, err := p.shapeOf(options, logBlowup, buffers[0].Len(), convert(buffers[1:], (*Buffer[T]).Len)...)
-	if err != nil {
-		return err
-	}
-	return Streams{stream}.enqueue(buffers.memory(), func(pinner *runtime.Pinner) C.mgpu_status {
-		return call(s.batch, s.raw(pinner))
-	}, p.handle)
+// Inverse undoes Forward.
+func (p *Plan[T]) Inverse(data []T, options *NTTOptions) error {
+	return Inverse(p, options).Run(data, data)
 }
 
 // ForwardOn enqueues the forward transform. out may be in. If in is shorter by a power of two, the
 // higher coefficients are zero.
 func (p *Plan[T]) ForwardOn(stream *Stream, out, in *Buffer[T], options *NTTOptions) error {
-	return p.transform(stream, options, blowupOf(out.Len(), in.Len()), Shards[T]{out, in},
-		func(batch C.uint64_t, raw *C.mgpu_ntt_options) C.mgpu_status {
-			return C.mgpu_ntt_forward(p.raw, stream.raw, out.Pointer(), in.Pointer(), batch, raw)
-		})
+	return Forward(p, options).On(stream, out, in)
 }
 
 // InverseOn enqueues the inverse transform. out may be in.
 func (p *Plan[T]) InverseOn(stream *Stream, out, in *Buffer[T], options *NTTOptions) error {
-	return p.transform(stream, options, 0, Shards[T]{out, in},
-		func(batch C.uint64_t, raw *C.mgpu_ntt_options) C.mgpu_status {
-			return C.mgpu_ntt_inverse(p.raw, stream.raw, out.Pointer(), in.Pointer(), batch, raw)
-		})
+	return Inverse(p, options).On(stream, out, in)
 }
 
 // MultiplyOn enqueues the products, in the plan's ring, of polynomials given by their coefficients.
 // out may be either factor.
 func (p *Plan[T]) MultiplyOn(stream *Stream, out, a, b *Buffer[T], options *NTTOptions) error {
-	return p.transform(stream, options, 0, Shards[T]{out, a, b},
-		func(batch C.uint64_t, raw *C.mgpu_ntt_options) C.mgpu_status {
-			return C.mgpu_ntt_multiply(p.raw, stream.raw, out.Pointer(), a.Pointer(), b.Pointer(), batch, raw)
-		})
+	return Product(p, options).On(stream, out, a, b)
 }
 
 // ExtendOn enqueues a low-degree extension, from evaluations at the points of source to those at
-// the points of p. in has the order options.Coefficients.
+// the points of p. in has the order options.Coefficients, and may be a view of the start of out.
 func (p *Plan[T]) ExtendOn(stream *Stream, out, in *Buffer[T], source *Plan[T], options *NTTOptions) error {
-	return using(func() error {
-		return p.transform(stream, options, max(p.config.LogN-source.config.LogN, 0), Shards[T]{out, in},
-			func(batch C.uint64_t, raw *C.mgpu_ntt_options) C.mgpu_status {
-				raw.log_blowup = 0
-				return C.mgpu_ntt_extend(p.raw, source.raw, stream.raw, out.Pointer(), in.Pointer(), batch, raw)
-			})
-	}, source.handle)
+	return Extension(p, source, options).On(stream, out, in)
+}
+
+// Transform is an operation of a Plan with its options. Its methods run it wherever the data is: on
+// one device, on several or on the host, in one array or with each limb apart.
+type Transform[T Word] struct {
+	operation    C.uint32_t
+	plan, source *Plan[T] // the same, but for an extension
+	options      NTTOptions
+}
+
+func newTransform[T Word](operation C.uint32_t, plan, source *Plan[T], options *NTTOptions) Transform[T] {
+	o := *orZero(options)
+	o.Out.Columns, o.In.Columns = o.Out.Columns || o.Columns, o.In.Columns || o.Columns
+	return Transform[T]{operation, plan, source, o}
+}
+
+// Forward is the operation of Plan.ForwardOn.
+func Forward[T Word](plan *Plan[T], options *NTTOptions) Transform[T] {
+	return newTransform(C.MGPU_OP_FORWARD, plan, plan, options)
+}
+
+// Inverse is the operation of Plan.InverseOn.
+func Inverse[T Word](plan *Plan[T], options *NTTOptions) Transform[T] {
+	return newTransform(C.MGPU_OP_INVERSE, plan, plan, options)
+}
+
+// Extension is the operation of Plan.ExtendOn.
+func Extension[T Word](plan, source *Plan[T], options *NTTOptions) Transform[T] {
+	return newTransform(C.MGPU_OP_EXTEND, plan, source, options)
+}
+
+// Product is the operation of Plan.MultiplyOn. It has two inputs, and runs only on one stream.
+func Product[T Word](plan *Plan[T], options *NTTOptions) Transform[T] {
+	return newTransform(C.MGPU_OP_MULTIPLY, plan, plan, options)
+}
+
+// On enqueues the operation on the stream's device.
+func (t Transform[T]) On(stream *Stream, out *Buffer[T], ins ...*Buffer[T]) error {
+	s, err := t.shapeOf(out.Len(), convert(ins, (*Buffer[T]).Len)...)
+	if err != nil {
+		return err
+	}
+	return t.enqueue(stream, s, Shards[T](ins).memory(out), out.Pointer(), convert(ins, (*Buffer[T]).Pointer))
+}
+
+// LimbsOn is On for a buffer for each limb, [polynomial][limb].
+func (t Transform[T]) LimbsOn(stream *Stream, out []*Buffer[T], ins ...[]*Buffer[T]) error {
+	lengths := func(limbs []*Buffer[T]) []int { return convert(limbs, (*Buffer[T]).Len) }
+	s, err := t.shapeOfLimbs(lengths(out), convert(ins, lengths)...)
+	if err != nil {
+		return err
+	}
+	buffers := Shards[T](out).memory()
+	for _, in := range ins {
+		buffers = append(buffers, Shards[T](in).memory()...)
+	}
+	pointers := func(limbs []*Buffer[T]) unsafe.Pointer { return unsafe.Pointer(Shards[T](limbs).raw()) }
+	return t.enqueue(stream, s, buffers, pointers(out), convert(ins, pointers))
+}
+
+func (t Transform[T]) enqueue(stream *Stream, s shape, buffers []Memory, out unsafe.Pointer, ins []unsafe.Pointer) error {
+	if t.options.Workspace != nil {
+		buffers = append(buffers, t.options.Workspace)
+	}
+	return Streams{stream}.enqueue(buffers, func(pinner *runtime.Pinner) C.mgpu_status {
+		plan, batch, raw := t.plan.raw, wide(s.batch), t.raw(pinner, s)
+		switch t.operation {
+		case C.MGPU_OP_FORWARD:
+			return C.mgpu_ntt_forward(plan, stream.raw, out, ins[0], batch, raw)
+		case C.MGPU_OP_INVERSE:
+			return C.mgpu_ntt_inverse(plan, stream.raw, out, ins[0], batch, raw)
+		case C.MGPU_OP_EXTEND:
+			return C.mgpu_ntt_extend(plan, t.source.raw, stream.raw, out, ins[0], batch, raw)
+		default:
+			return C.mgpu_ntt_multiply(plan, stream.raw, out, ins[0], ins[1], batch, raw)
+		}
+	}, t.plan.handle, t.source.handle)
+}
+
+// SplitOn enqueues the operation on every device of the context, each on its own share of a batch.
+// Shares that are not empty have the same blowup and, with Columns, the same width.
+func (t Transform[T]) SplitOn(streams Streams, outs, ins Shards[T]) error {
+	common, batches, err := t.shapeOfSplit(streams, outs, ins)
+	if err != nil {
+		return err
+	}
+	return streams.enqueue(outs.memory(ins.memory()...), func(pinner *runtime.Pinner) C.mgpu_status {
+		plan, outs, ins, raw := t.plan.raw, outs.raw(), ins.raw(), t.raw(pinner, common)
+		switch t.operation {
+		case C.MGPU_OP_FORWARD:
+			return C.mgpu_ntt_forward_split(plan, streams.raw(), outs, ins, &batches[0], raw)
+		case C.MGPU_OP_INVERSE:
+			return C.mgpu_ntt_inverse_split(plan, streams.raw(), outs, ins, &batches[0], raw)
+		default:
+			return C.mgpu_ntt_extend_split(plan, t.source.raw, streams.raw(), outs, ins, &batches[0], raw)
+		}
+	}, t.plan.handle, t.source.handle)
+}
+
+// shapeOfSplit returns a shape whose options suit every device, and the batch of each.
+func (t Transform[T]) shapeOfSplit(streams Streams, outs, ins Shards[T]) (common shape, batches []C.uint64_t, err error) {
+	if err := t.validate(1); err != nil {
+		return common, nil, err
+	}
+	if k := t.plan.context.devices; len(streams) != k || len(outs) != k || len(ins) != k {
+		return common, nil, invalid("The context has %d devices; give a stream, an input and an output for each.", k)
+	}
+	for i := range outs {
+		s, err := t.shapeOf(outs[i].Len(), ins[i].Len())
+		if err != nil {
+			return common, nil, err
+		}
+		if common.batch == 0 {
+			common = s
+		}
+		columns := t.options.Out.Columns || t.options.In.Columns
+		if s.batch != 0 && (s.logBlowup != common.logBlowup || columns && s.batch != common.batch) {
+			return common, nil, invalid("Device %d has another blowup or width than those before it; call On for each.", i)
+		}
+		batches = append(batches, wide(s.batch))
+	}
+	return common, batches, nil
+}
+
+// Run streams a batch in host memory through all the devices. It blocks, and is fastest on memory
+// that Pin has locked. out may be in, unless it is longer.
+func (t Transform[T]) Run(out, in []T) error {
+	s, err := t.shapeOf(len(out), len(in))
+	if err != nil {
+		return err
+	}
+	return t.run(s, func(*runtime.Pinner) (_, _ unsafe.Pointer) { return addressOf(out), addressOf(in) })
+}
+
+// RunLimbs is Run for a slice for each limb, [polynomial][limb], as Lattigo keeps them.
+func (t Transform[T]) RunLimbs(out, in [][]T) error {
+	length := func(limb []T) int { return len(limb) }
+	s, err := t.shapeOfLimbs(convert(out, length), convert(in, length))
+	if err != nil {
+		return err
+	}
+	return t.run(s, func(pinner *runtime.Pinner) (_, _ unsafe.Pointer) {
+		start := func(limb []T) *T { return pinned(pinner, limb) }
+		return unsafe.Pointer(pinned(pinner, convert(out, start))), unsafe.Pointer(pinned(pinner, convert(in, start)))
+	})
+}
+
+func (t Transform[T]) run(s shape, data func(*runtime.Pinner) (out, in unsafe.Pointer)) error {
+	return checkUsing(func(pinner *runtime.Pinner) C.mgpu_status {
+		out, in := data(pinner)
+		plan, batch, raw := t.plan.raw, wide(s.batch), t.raw(pinner, s)
+		switch t.operation {
+		case C.MGPU_OP_FORWARD:
+			return C.mgpu_ntt_forward_host(plan, out, in, batch, raw)
+		case C.MGPU_OP_INVERSE:
+			return C.mgpu_ntt_inverse_host(plan, out, in, batch, raw)
+		default:
+			return C.mgpu_ntt_extend_host(plan, t.source.raw, out, in, batch, raw)
+		}
+	}, t.plan.handle, t.source.handle)
+}
+
+// WorkspaceLen returns the most elements of NTTOptions.Workspace that so many polynomials need.
+func (t Transform[T]) WorkspaceLen(batch int) (int, error) {
+	if err := t.validate(t.inputs()); err != nil {
+		return 0, err
+	}
+	var bytes C.uint64_t
+	err := t.plan.call(func(pinner *runtime.Pinner) C.mgpu_status {
+		return C.mgpu_ntt_workspace_size(t.plan.raw, &bytes, t.operation, wide(batch), t.raw(pinner, t.outline(0, 0)))
+	})
+	return int(bytes / bytesOf[T](1)), err
 }
