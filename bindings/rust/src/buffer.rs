@@ -1,11 +1,13 @@
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::mem::{size_of, size_of_val};
+use std::ops::{Bound, RangeBounds};
 use std::ptr;
 use std::sync::{Arc, Mutex};
 
 use crate::error::require;
 use crate::handle::lock;
+use crate::lengths::check_range;
 use crate::ordering::{enqueue, Allocation};
 use crate::{check, sys, Device, Memory, Result, Stream};
 
@@ -32,10 +34,12 @@ pub(crate) fn bytes_of<T>(len: usize) -> Result<u64> {
     Ok(bytes as u64)
 }
 
-/// An array in the memory of one device. It is freed after the work that is queued on it.
+/// An array in the memory of one device. That is freed with the last of its views, after the work
+/// that is queued on it.
 #[derive(Debug)]
 pub struct Buffer<T> {
     memory: Arc<Allocation>,
+    byte_offset: usize,
     len: usize,
     element: PhantomData<T>,
 }
@@ -61,7 +65,9 @@ impl<T: Element> Buffer<T> {
         Ok(buffer)
     }
 
-    fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
+    /// Enqueues the allocation of an output. It spends no time on zeros: the elements are whatever
+    /// was in that memory, and any bytes are an [`Element`].
+    pub fn uninitialized(stream: &Stream, len: usize) -> Result<Self> {
         stream.refuse_capture("Making a buffer")?;
         let (bytes, mut pointer) = (bytes_of::<T>(len)?, ptr::null_mut());
         // SAFETY: the stream is alive.
@@ -69,9 +75,43 @@ impl<T: Element> Buffer<T> {
         let (device, last) = (stream.device().clone(), Mutex::new(stream.share()));
         Ok(Self {
             memory: Arc::new(Allocation { pointer, device, last }),
+            byte_offset: 0,
             len,
             element: PhantomData,
         })
+    }
+
+    /// A buffer that shares a range of this one's elements, and keeps all of them allocated.
+    ///
+    /// Like clones of an `Arc<Mutex<_>>`, either can write what both read, and calls on them take
+    /// turns. A call refuses an output that overlaps an input in a way that it cannot work with.
+    pub fn view(&self, range: impl RangeBounds<usize>) -> Result<Self> {
+        let start = match range.start_bound() {
+            Bound::Included(&start) => start,
+            Bound::Excluded(&before) => before.saturating_add(1),
+            Bound::Unbounded => 0,
+        };
+        let end = match range.end_bound() {
+            Bound::Included(&last) => last.saturating_add(1),
+            Bound::Excluded(&end) => end,
+            Bound::Unbounded => self.len,
+        };
+        require!(start <= end, "The range starts at {start}, after its end at {end}.");
+        check_range(start, end - start, self.len)?;
+        Ok(self.part(start * size_of::<T>(), end - start))
+    }
+
+    /// A view of the same bytes as elements of another type.
+    pub fn cast<U: Element>(&self) -> Result<Buffer<U>> {
+        let (bytes, size) = (self.bytes() as usize, size_of::<U>());
+        let whole = bytes.checked_rem(size) == Some(0);
+        require!(whole, "The buffer has {bytes} bytes, which are no whole elements of {size}.");
+        Ok(self.part(0, bytes / size))
+    }
+
+    fn part<U>(&self, skipped_bytes: usize, len: usize) -> Buffer<U> {
+        let byte_offset = self.byte_offset + skipped_bytes;
+        Buffer { memory: self.memory.clone(), byte_offset, len, element: PhantomData }
     }
 
     /// The number of elements.
@@ -91,11 +131,11 @@ impl<T: Element> Buffer<T> {
 
     /// The device address, for use inside [`Stream::run`].
     pub fn as_raw(&self) -> *mut T {
-        self.memory.pointer.cast()
+        self.address().cast()
     }
 
     pub(crate) fn address(&self) -> *mut c_void {
-        self.memory.pointer
+        self.memory.pointer.wrapping_byte_add(self.byte_offset)
     }
 
     pub(crate) fn bytes(&self) -> u64 {
@@ -103,11 +143,7 @@ impl<T: Element> Buffer<T> {
     }
 
     fn range(&self, offset: usize, count: usize) -> Result<*mut c_void> {
-        let len = self.len;
-        require!(
-            offset <= len && count <= len - offset,
-            "{count} elements from offset {offset} do not fit in a buffer of {len}."
-        );
+        check_range(offset, count, self.len)?;
         Ok(self.as_raw().wrapping_add(offset).cast())
     }
 

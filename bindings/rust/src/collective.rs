@@ -9,25 +9,52 @@ use std::sync::Arc;
 
 use crate::buffer::bytes_of;
 use crate::error::require;
-use crate::handle::{narrow, sized};
+use crate::handle::{narrow, sized, widen};
 use crate::ordering::{enqueue_on_all, Allocation};
-use crate::{sys, Buffer, Element, Memory, Result, Stream};
+use crate::{sys, Buffer, Element, Error, ErrorKind, Memory, Result, Stream};
 
-/// Makes each stream wait for the work queued on the others. The host does not wait.
+/// Makes each stream wait for the work queued on the others. The host does not wait. In a
+/// [group](crate::cluster), this and the next two all wait for every rank.
 pub fn barrier(streams: &[Stream]) -> Result<()> {
+    order(streams, sys::MGPU_ALL_WAIT_FOR_ALL, 0)
+}
+
+/// Makes the other streams wait for the work queued on `streams[root]`.
+pub fn all_wait_for(streams: &[Stream], root: usize) -> Result<()> {
+    order(streams, sys::MGPU_ALL_WAIT_FOR_ROOT, root)
+}
+
+/// Makes `streams[root]` wait for the work queued on the others.
+pub fn wait_for_all(streams: &[Stream], root: usize) -> Result<()> {
+    order(streams, sys::MGPU_ROOT_WAITS_FOR_ALL, root)
+}
+
+fn order(streams: &[Stream], kind: u32, root: usize) -> Result<()> {
     enqueue_on_all(streams, [], |context, raw| {
+        let _turn = streams[0].device().context().take_turn();
         // SAFETY: there are that many streams.
-        unsafe {
-            sys::mgpu_barrier(context, raw, sys::MGPU_ALL_WAIT_FOR_ALL, 0, narrow(streams.len()))
-        }
+        unsafe { sys::mgpu_barrier(context, raw, kind, narrow(root), narrow(streams.len())) }
     })
 }
 
 /// Enqueues the allocation of `lengths[i]` zeros on `streams[i]`.
 pub fn zeroed<T: Element>(streams: &[Stream], lengths: &[usize]) -> Result<Vec<Buffer<T>>> {
+    allocate(streams, lengths, Buffer::zeroed)
+}
+
+/// The same for outputs, as [`Buffer::uninitialized`].
+pub fn uninitialized<T: Element>(streams: &[Stream], lengths: &[usize]) -> Result<Vec<Buffer<T>>> {
+    allocate(streams, lengths, Buffer::uninitialized)
+}
+
+fn allocate<T>(
+    streams: &[Stream],
+    lengths: &[usize],
+    create: fn(&Stream, usize) -> Result<Buffer<T>>,
+) -> Result<Vec<Buffer<T>>> {
     let (given, count) = (lengths.len(), streams.len());
     require!(given == count, "There are {given} lengths for {count} streams.");
-    streams.iter().zip(lengths).map(|(stream, &len)| Buffer::zeroed(stream, len)).collect()
+    streams.iter().zip(lengths).map(|(stream, &len)| create(stream, len)).collect()
 }
 
 /// Copies `whole` into the parts, which have any lengths that add up to its own.
@@ -78,7 +105,7 @@ pub fn broadcast<T: Element>(
     input: &Buffer<T>,
 ) -> Result<()> {
     let targets = addresses(streams, outs, |_| input.len())?;
-    let mut rows = rows_of::<T>(streams, None);
+    let mut rows = rows_of::<T>(streams, None)?;
     (rows.root, rows.rows) = (input.device().index, input.len() as u64);
     enqueue_on_all(streams, allocations(outs).chain([input.allocation()]), |context, raw| {
         // SAFETY: the lengths are checked.
@@ -95,7 +122,7 @@ pub fn all_gather<T: Element>(
     let counts: Vec<_> = parts.iter().map(|part| part.len() as u64).collect();
     let sources = addresses(streams, parts, |i| parts[i].len())?;
     let targets = addresses(streams, outs, |_| total_len(parts))?;
-    let rows = rows_of::<T>(streams, Some(&counts));
+    let rows = rows_of::<T>(streams, Some(&counts))?;
     enqueue_on_all(streams, allocations(outs).chain(allocations(parts)), |context, raw| {
         // SAFETY: the lengths are checked.
         unsafe { sys::mgpu_all_gather(context, raw, targets.as_ptr(), sources.as_ptr(), &rows) }
@@ -110,19 +137,27 @@ pub fn all_to_all<T: Element>(
     inputs: &[Buffer<T>],
     counts: &[usize],
 ) -> Result<()> {
-    let (k, given) = (streams.len(), counts.len());
-    require!(given == k * k, "There are {given} counts for {k} streams; give {}.", k * k);
-    let sum = |first: usize, step| {
-        counts[first..].iter().step_by(step).take(k).fold(0, |sum: usize, n| sum.saturating_add(*n))
-    };
-    let sources = addresses(streams, inputs, |s| sum(s * k, 1))?;
-    let targets = addresses(streams, outs, |d| sum(d, k))?;
-    let counts: Vec<_> = counts.iter().map(|&count| count as u64).collect();
-    let rows = rows_of::<T>(streams, Some(&counts));
+    let (sent, received) = traffic(counts, streams.len())?;
+    let sources = addresses(streams, inputs, |s| sent[s])?;
+    let targets = addresses(streams, outs, |d| received[d])?;
+    let counts = widen(counts);
+    let rows = rows_of::<T>(streams, Some(&counts))?;
     enqueue_on_all(streams, allocations(outs).chain(allocations(inputs)), |context, raw| {
         // SAFETY: the lengths are checked.
         unsafe { sys::mgpu_all_to_all(context, raw, targets.as_ptr(), sources.as_ptr(), &rows) }
     })
+}
+
+/// What each of `k` members sends and receives in an exchange.
+pub(crate) fn traffic(counts: &[usize], k: usize) -> Result<(Vec<usize>, Vec<usize>)> {
+    let given = counts.len();
+    require!(given == k * k, "There are {given} counts for {k} members; give {}.", k * k);
+    let sum = |first: usize, step| saturating_sum(counts[first..].iter().step_by(step).take(k));
+    Ok((0..k).map(|i| (sum(i * k, 1), sum(i, k))).unzip())
+}
+
+pub(crate) fn saturating_sum<'a>(counts: impl IntoIterator<Item = &'a usize>) -> usize {
+    counts.into_iter().fold(0, |sum, count| count.saturating_add(sum))
 }
 
 enum Direction {
@@ -141,7 +176,7 @@ fn move_rows<T: Element>(
     require!(row_len != 0, "row_len is 0; it must be positive.");
     let counts: Vec<_> = parts.iter().map(|part| (part.len() / row_len) as u64).collect();
     let addresses = addresses(streams, parts, |i| counts[i] as usize * row_len)?;
-    let mut rows = rows_of::<T>(streams, Some(&counts));
+    let mut rows = rows_of::<T>(streams, Some(&counts))?;
     (rows.root, rows.row_bytes) = (whole.device().index, bytes_of::<T>(row_len)?);
 
     let (len, total) = (whole.len(), total_len(parts));
@@ -170,12 +205,17 @@ fn move_rows<T: Element>(
     })
 }
 
-fn rows_of<T>(streams: &[Stream], counts: Option<&[u64]>) -> sys::mgpu_rows {
-    sized!(mgpu_rows {
+fn rows_of<T>(streams: &[Stream], counts: Option<&[u64]>) -> Result<sys::mgpu_rows> {
+    // The library would read a count for each rank.
+    if streams.iter().any(|stream| stream.device().context().group.is_some()) {
+        let message = "The context is part of a group; use the collectives of cluster::Group.";
+        return Err(Error::new(ErrorKind::InvalidState, message.into()));
+    }
+    Ok(sized!(mgpu_rows {
         device_count: narrow(streams.len()),
         row_bytes: size_of::<T>() as u64,
         counts: counts.map_or(std::ptr::null(), <[u64]>::as_ptr),
-    })
+    }))
 }
 
 fn total_len<T: Element>(parts: &[Buffer<T>]) -> usize {

@@ -1,9 +1,10 @@
 use std::ffi::CString;
 use std::ptr;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 
+use crate::cluster::Membership;
 use crate::error::{require, string};
-use crate::handle::{flag_if, narrow, sized, Handle};
+use crate::handle::{flag_if, lock, narrow, sized, Handle};
 use crate::{check, sys, Result, Stream};
 
 /// How to open a [`Context`].
@@ -71,11 +72,15 @@ pub fn list_gpus(devices: &str) -> Result<Vec<Gpu>> {
 
 /// A list of logical devices. Clones share it, and so does everything that is made from it.
 #[derive(Clone, Debug)]
-pub struct Context(Arc<Handle<sys::mgpu_context>>);
+pub struct Context {
+    handle: Arc<Handle<sys::mgpu_context>>,
+    /// Only for the context of a [`crate::cluster::Group`].
+    pub(crate) group: Option<Arc<Membership>>,
+}
 
 impl PartialEq for Context {
     fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.0, &other.0)
+        Arc::ptr_eq(&self.handle, &other.handle)
     }
 }
 
@@ -100,16 +105,24 @@ impl Context {
 
     /// Opens the devices, and tests the links between them.
     pub fn with_options(options: &ContextOptions) -> Result<Self> {
+        Self::with_pools(options, 0, 0)
+    }
+
+    /// The same, with so many streams and events ready in each device's pools, which grow on demand.
+    /// 0 means the default.
+    pub fn with_pools(options: &ContextOptions, streams: u32, events: u32) -> Result<Self> {
         let devices = device_string(options.devices)?;
         let options = sized!(mgpu_options {
             flags: flag_if(options.force_staging, sys::MGPU_FORCE_STAGING)
                 | flag_if(options.portable, sys::MGPU_PORTABLE),
             devices: devices.as_ptr(),
+            initial_streams: streams,
+            initial_events: events,
             memory_cap: options.memory_cap,
         });
         // SAFETY: the options and their string outlive the call.
         let handle = unsafe { Handle::new(|out| sys::mgpu_init(&options, out), sys::mgpu_cleanup) };
-        Ok(Self(Arc::new(handle?)))
+        Ok(Self { handle: Arc::new(handle?), group: None })
     }
 
     /// The number of logical devices.
@@ -169,9 +182,14 @@ impl Context {
         Ok(counts.into_iter().map(|count| count as usize).collect())
     }
 
+    /// Lets one call at a time span the context's group, if it has one.
+    pub(crate) fn take_turn(&self) -> Option<MutexGuard<'_, ()>> {
+        self.group.as_ref().map(|group| lock(&group.turn))
+    }
+
     /// The handle, for [`sys`].
     pub fn as_raw(&self) -> *mut sys::mgpu_context {
-        self.0.get()
+        self.handle.get()
     }
 }
 
@@ -202,6 +220,10 @@ pub struct DeviceInfo {
     pub l2_bytes: u64,
     /// The size of the memory.
     pub memory_bytes: u64,
+    /// Whether [`ContextOptions::force_staging`] or the environment has set that.
+    pub force_staging: bool,
+    /// Likewise for [`ContextOptions::portable`].
+    pub portable: bool,
 }
 
 /// How data gets from one device to another.
@@ -214,6 +236,8 @@ pub struct Link {
     pub nvlink: bool,
     /// Both are logical devices of one GPU.
     pub same_gpu: bool,
+    /// Access was granted but lost test data, so it is not used.
+    pub failed_probe: bool,
 }
 
 /// A device's memory, within the context's cap.
@@ -254,6 +278,8 @@ impl Device {
                 shared_bytes_per_block: info.shared_bytes_per_block,
                 l2_bytes: info.l2_bytes,
                 memory_bytes: info.memory_bytes,
+                force_staging: info.flags & sys::MGPU_FORCE_STAGING != 0,
+                portable: info.flags & sys::MGPU_PORTABLE != 0,
             })
         }
     }
@@ -278,6 +304,7 @@ impl Device {
             direct: flags & sys::MGPU_LINK_DIRECT != 0,
             nvlink: flags & sys::MGPU_LINK_NVLINK != 0,
             same_gpu: flags & sys::MGPU_LINK_SAME_GPU != 0,
+            failed_probe: flags & sys::MGPU_LINK_FAILED_PROBE != 0,
         })
     }
 

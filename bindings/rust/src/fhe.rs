@@ -3,13 +3,18 @@
 //! This code is unaudited, and does not run in constant time.
 
 mod batch;
+mod evaluate;
+mod key;
+mod matrix;
 
 use std::ptr;
 
-pub use batch::{Batch, Data};
+pub use batch::{Batch, Data, View};
+pub use key::{Key, KeyKind};
+pub use matrix::{Matrix, MatrixFormat};
 
 use crate::handle::{flag_if, sized, Handle};
-use crate::{check, sys, Context, Plan, Result, Stream};
+use crate::{sys, Context, Plan, Result};
 
 /// A scheme.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,43 +43,11 @@ pub struct Options {
     pub seed: Option<[u8; 32]>,
 }
 
-/// A kind of key. All are in NTT form under all the primes, in SEAL's layout.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum KeyKind {
-    /// `[primes][N]`.
-    Secret,
-    /// `[2][primes][N]`.
-    Public,
-    /// `[digits][2][primes][N]`.
-    Relinearization,
-    /// Likewise, for a Galois element, which is odd and below `2N`.
-    Galois(u64),
-}
-
-impl KeyKind {
-    fn raw(self) -> (u32, u64) {
-        match self {
-            Self::Secret => (sys::MGPU_KEY_SECRET, 0),
-            Self::Public => (sys::MGPU_KEY_PUBLIC, 0),
-            Self::Relinearization => (sys::MGPU_KEY_RELINEARIZATION, 0),
-            Self::Galois(element) => (sys::MGPU_KEY_GALOIS, element),
-        }
-    }
-}
-
-/// A key on every device.
-#[derive(Debug)]
-pub struct Key(Handle<sys::mgpu_fhe_key>);
-
-fn raw_key(key: Option<&Key>) -> *const sys::mgpu_fhe_key {
-    key.map_or(ptr::null(), |key| key.0.get())
-}
-
 /// A scheme's parameters, with their tables on every device.
 ///
 /// Each operation takes a stream for each device, and fills a [`Batch`] whose shape says at which
-/// level to work. It blocks if any batch is on the host, and else enqueues its work.
+/// level to work. It blocks if any batch is on the host, and else enqueues its work. To work in
+/// place on the devices, give the output as [`Batch::at_level`] of the input.
 #[derive(Debug)]
 pub struct Fhe {
     handle: Handle<sys::mgpu_fhe>,
@@ -112,113 +85,8 @@ impl Fhe {
         }
     }
 
-    /// Generates the words of a key. `secret` is `None` for a secret key.
-    pub fn generate_key(&self, kind: KeyKind, secret: Option<&Key>) -> Result<Vec<u64>> {
-        let (fhe, (kind, element), mut count) = (self.handle.get(), kind.raw(), 0);
-        // SAFETY: the scheme is alive.
-        check(unsafe { sys::mgpu_fhe_key_size(fhe, &mut count, kind) })?;
-        let (mut words, stream) = (vec![0; count as usize], Stream::new(&self.context.device(0)?)?);
-        let (random, out, secret) = (self.random.get(), words.as_mut_ptr(), raw_key(secret));
-        // SAFETY: there is room for `count` words, which are written when the call returns.
-        check(unsafe {
-            sys::mgpu_fhe_generate_key(
-                fhe,
-                secret,
-                random,
-                stream.as_raw(),
-                out,
-                count,
-                kind,
-                element,
-            )
-        })?;
-        Ok(words)
-    }
-
-    /// Checks a key, ours or another library's, and copies it to every device.
-    pub fn load_key(&self, kind: KeyKind, words: &[u64]) -> Result<Key> {
-        let (fhe, (kind, element), count) = (self.handle.get(), kind.raw(), words.len() as u64);
-        // SAFETY: there are `count` words.
-        let handle = unsafe {
-            let create =
-                |out| sys::mgpu_fhe_key_create(fhe, words.as_ptr(), count, kind, element, out);
-            Handle::new(create, sys::mgpu_fhe_key_destroy)
-        };
-        handle.map(Key)
-    }
-
-    /// Encrypts under a public key.
-    pub fn encrypt(
-        &self,
-        streams: &[Stream],
-        key: &Key,
-        out: &mut Batch<impl Data>,
-        plaintexts: &Batch<impl Data>,
-    ) -> Result<()> {
-        self.evaluate(streams, [out.view_mut(), plaintexts.view()], |fhe, streams, [out, input]| {
-            // SAFETY: `evaluate` has checked the batches.
-            unsafe {
-                sys::mgpu_fhe_encrypt(fhe, key.0.get(), self.random.get(), streams, out, input)
-            }
-        })
-    }
-
-    /// Decrypts ciphertexts of 2 or 3 polynomials with a secret key.
-    pub fn decrypt(
-        &self,
-        streams: &[Stream],
-        key: &Key,
-        out: &mut Batch<impl Data>,
-        input: &Batch<impl Data>,
-    ) -> Result<()> {
-        self.evaluate(streams, [out.view_mut(), input.view()], |fhe, streams, [out, input]| {
-            // SAFETY: `evaluate` has checked the batches.
-            unsafe { sys::mgpu_fhe_decrypt(fhe, key.0.get(), streams, out, input) }
-        })
-    }
-
-    /// Multiplies ciphertexts item by item, and relinearizes the products. Without a key they keep
-    /// 3 polynomials. CKKS products are rescaled if `out` has one limb less than `a`.
-    pub fn multiply(
-        &self,
-        streams: &[Stream],
-        key: Option<&Key>,
-        out: &mut Batch<impl Data>,
-        a: &Batch<impl Data>,
-        b: &Batch<impl Data>,
-    ) -> Result<()> {
-        let flags = flag_if(out.limbs < a.limbs, sys::MGPU_FHE_RESCALE);
-        self.evaluate(streams, [out.view_mut(), a.view(), b.view()], |fhe, streams, [out, a, b]| {
-            // SAFETY: `evaluate` has checked the batches.
-            unsafe { sys::mgpu_fhe_multiply(fhe, raw_key(key), streams, out, a, b, flags) }
-        })
-    }
-
-    /// Takes ciphertexts of 3 polynomials to 2.
-    pub fn relinearize(
-        &self,
-        streams: &[Stream],
-        key: &Key,
-        out: &mut Batch<impl Data>,
-        input: &Batch<impl Data>,
-    ) -> Result<()> {
-        self.evaluate(streams, [out.view_mut(), input.view()], |fhe, streams, [out, input]| {
-            // SAFETY: `evaluate` has checked the batches.
-            unsafe { sys::mgpu_fhe_relinearize(fhe, key.0.get(), streams, out, input) }
-        })
-    }
-
-    /// Takes encryptions of `m(X)` to encryptions of `m(X^k)`, for the Galois key's element `k`.
-    pub fn rotate(
-        &self,
-        streams: &[Stream],
-        key: &Key,
-        out: &mut Batch<impl Data>,
-        input: &Batch<impl Data>,
-    ) -> Result<()> {
-        self.evaluate(streams, [out.view_mut(), input.view()], |fhe, streams, [out, input]| {
-            // SAFETY: `evaluate` has checked the batches.
-            unsafe { sys::mgpu_fhe_rotate(fhe, key.0.get(), streams, out, input) }
-        })
+    /// The handle, for [`sys`].
+    pub fn as_raw(&self) -> *const sys::mgpu_fhe {
+        self.handle.get()
     }
 }

@@ -60,9 +60,33 @@ macro_rules! sized {
 }
 pub(crate) use sized;
 
+/// A method for each field of a type of options, which can so gain fields and break no caller.
+macro_rules! setters {
+    ($($(#[$doc:meta])+ $field:ident: $type:ty,)+) => {$(
+        $(#[$doc])+
+        #[must_use]
+        pub fn $field(self, $field: $type) -> Self {
+            Self { $field: $field.into(), ..self }
+        }
+    )+};
+}
+pub(crate) use setters;
+
 /// Saturates, so that the library refuses a wild value where a wrapped one might pass.
 pub(crate) fn narrow(value: usize) -> u32 {
     value.try_into().unwrap_or(u32::MAX)
+}
+
+pub(crate) fn widen(values: &[usize]) -> Vec<u64> {
+    values.iter().map(|&value| value as u64).collect()
+}
+
+pub(crate) fn or_default(value: usize, fallback: usize) -> usize {
+    if value != 0 {
+        value
+    } else {
+        fallback
+    }
 }
 
 pub(crate) fn flag_if(set: bool, flag: u32) -> u32 {

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::error::require;
 use crate::handle::lock;
-use crate::{sys, Device, Error, ErrorKind, Result, Stream};
+use crate::{sys, Buffer, Device, Error, ErrorKind, Result, Stream};
 
 /// A [`crate::Buffer`] of any element type.
 pub trait Memory {
@@ -84,6 +84,17 @@ pub(crate) fn enqueue<'a, R>(
         }
     }
     call()
+}
+
+/// As [`enqueue`], for a C function on one stream.
+pub(crate) fn enqueue_on<'a, T: 'a>(
+    stream: &Stream,
+    buffers: impl IntoIterator<Item = &'a Buffer<T>>,
+    call: impl FnOnce(*mut sys::mgpu_stream) -> sys::mgpu_status,
+) -> Result<()> {
+    enqueue(&[stream], buffers.into_iter().map(Memory::allocation), || {
+        crate::check(call(stream.as_raw()))
+    })
 }
 
 /// As [`enqueue`], for a C function that takes an array of streams.

@@ -76,6 +76,11 @@ pub enum Field {
     Bn254 = sys::MGPU_FIELD_BN254,
     Bls12_381 = sys::MGPU_FIELD_BLS12_381,
     Bls12_377 = sys::MGPU_FIELD_BLS12_377,
+    /// Pallas's base field, and Vesta's scalars.
+    PastaFp = sys::MGPU_FIELD_PASTA_FP,
+    /// Vesta's base field, and Pallas's scalars.
+    PastaFq = sys::MGPU_FIELD_PASTA_FQ,
+    Stark252 = sys::MGPU_FIELD_STARK252,
 }
 
 /// The library whose roots and coset shifts to use.
@@ -153,7 +158,7 @@ impl<T: Word> Config<'_, T> {
 /// The tables of a transform, on every device of a context.
 ///
 /// Its methods work on batches laid out `[polynomial][limb][N]`, with a limb for each prime, and
-/// take the number of polynomials from the length of the data.
+/// take the number of polynomials from the length of the data. A [`crate::Transform`] has more ways.
 #[derive(Debug)]
 pub struct Plan<T> {
     handle: Handle<sys::mgpu_ntt_plan>,
@@ -161,6 +166,8 @@ pub struct Plan<T> {
     pub(crate) log_n: u32,
     moduli: Vec<T>,
     roots: Vec<T>,
+    shifts: Vec<T>,
+    table_bytes: u64,
 }
 
 impl<T: Word> Plan<T> {
@@ -174,13 +181,14 @@ impl<T: Word> Plan<T> {
         let mut info = sized!(mgpu_ntt_plan_info {});
         // SAFETY: the plan is alive.
         check(unsafe { sys::mgpu_ntt_plan_get_info(handle.get(), &mut info) })?;
-        let [moduli, roots] = [info.moduli, info.roots].map(|words| {
+        let [moduli, roots, shifts] = [info.moduli, info.roots, info.shifts].map(|words| {
             // SAFETY: the plan has that many words in each array.
             let words =
                 unsafe { slice::from_raw_parts(words, info.modulus_count as usize * T::COUNT) };
             words.chunks(T::COUNT).map(T::from_words).collect()
         });
-        Ok(Self { handle, context: context.clone(), log_n: info.log_n, moduli, roots })
+        let (context, log_n, table_bytes) = (context.clone(), info.log_n, info.table_bytes);
+        Ok(Self { handle, context, log_n, moduli, roots, shifts, table_bytes })
     }
 
     /// Its context.
@@ -203,29 +211,20 @@ impl<T: Word> Plan<T> {
         &self.roots
     }
 
+    /// The coset shift of each prime, which is 1 without a coset.
+    pub fn shifts(&self) -> &[T] {
+        &self.shifts
+    }
+
+    /// The most memory that the plan holds on one device.
+    pub fn table_bytes(&self) -> u64 {
+        self.table_bytes
+    }
+
     /// The handle, for [`sys`].
     pub fn as_raw(&self) -> *const sys::mgpu_ntt_plan {
         self.handle.get()
     }
-
-    /// The number of limbs, given the indexes of their primes or none.
-    pub(crate) fn limb_count(&self, primes: &[u32]) -> usize {
-        if primes.is_empty() {
-            self.moduli.len()
-        } else {
-            primes.len()
-        }
-    }
-}
-
-/// How many polynomials fill `len` elements.
-pub(crate) fn batch_of(len: usize, limbs: usize, n: usize) -> Result<u64> {
-    let size = limbs.saturating_mul(n);
-    require!(
-        size != 0 && len % size == 0,
-        "The data has {len} elements; it must be polynomials of {limbs} limbs of {n}."
-    );
-    Ok((len / size) as u64)
 }
 
 /// The largest primes of exactly `bits` bits that have a negacyclic transform of `2^log_n` points,

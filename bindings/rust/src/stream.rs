@@ -1,6 +1,6 @@
 use std::ffi::c_void;
-use std::ptr;
 use std::sync::Arc;
+use std::{ptr, thread};
 
 use crate::graph::Capture;
 use crate::handle::Handle;
@@ -105,6 +105,24 @@ impl Stream {
         // SAFETY: the stream is alive.
         let native = unsafe { sys::mgpu_stream_native(self.as_raw()) };
         enqueue(&[self], buffers.iter().map(|buffer| buffer.allocation()), || Ok(launch(native)))
+    }
+
+    /// Enqueues `function`, which runs on a thread of its own, in the stream's order. The stream
+    /// waits for it, so it deadlocks if it waits for, or drops, anything of the same context.
+    pub fn call<F: FnOnce() + Send + 'static>(&self, function: F) -> Result<()> {
+        // The calling thread is the driver's or the library's, which must neither unwind nor call back.
+        unsafe extern "C" fn run<F: FnOnce() + Send + 'static>(function: *mut c_void) {
+            // SAFETY: this is the box made below, and outside a graph the function runs once.
+            let function = unsafe { Box::from_raw(function.cast::<F>()) };
+            let _ = thread::Builder::new().spawn(function).map(thread::JoinHandle::join);
+        }
+        self.refuse_capture("A host function")?;
+        let function = Box::into_raw(Box::new(function));
+        // SAFETY: the stream is alive. A call that is refused has queued nothing.
+        unsafe {
+            check(sys::mgpu_stream_call(self.as_raw(), Some(run::<F>), function.cast()))
+                .inspect_err(|_| drop(Box::from_raw(function)))
+        }
     }
 
     /// The library's handle for this stream, which owns it. The first call loads the library.

@@ -62,3 +62,31 @@ fn one_transform_spans_three_devices() -> Result<()> {
     assert_eq!(joined(&shards)?, data);
     Ok(())
 }
+
+#[test]
+fn a_batch_of_transforms_runs_on_two_devices() -> Result<()> {
+    let (context, all) = open()?;
+    let config = Config { log_n: 8, field: Some(Field::Goldilocks), ..Config::default() };
+    let (streams, counts, root) =
+        (&all[..2], &[100, 156], Plan::new(&context, &config)?.roots()[0]);
+    let layout = Distribution { evaluations: Order::Natural, counts, ..Default::default() };
+    let limits = Limits::default().devices(2).staging_bytes(1 << 20);
+    let plan = DistributedPlan::with_limits(&context, &config, &layout, limits)?;
+    let data = [1, 2, 3].map(|seed| random_limbs(seed, 256, &[GOLDILOCKS]));
+    let (mut outs, mut inputs) = (Vec::new(), Vec::new());
+    for values in &data {
+        let mut shards = collective::uninitialized(streams, counts)?;
+        collective::scatter(streams, &mut shards, &Buffer::from_slice(&streams[0], values)?)?;
+        inputs.push(shards);
+        outs.push(collective::uninitialized(streams, counts)?);
+    }
+    plan.forward_batch(streams, &mut outs, Some(&inputs))?;
+    for (shards, values) in outs.iter().zip(&data) {
+        assert_eq!(shards[1].to_vec()?, evaluate(values, 256, 1, root, GOLDILOCKS)[100..]);
+    }
+    plan.inverse_batch(streams, &mut outs, None)?;
+    assert_eq!(outs[2][0].to_vec()?, data[2][..100]);
+    invalid(plan.forward_batch(streams, &mut outs[..2], Some(&inputs)), "inputs and of outputs");
+    invalid(plan.forward_batch(&all, &mut outs, None), "3 streams for 2");
+    Ok(())
+}

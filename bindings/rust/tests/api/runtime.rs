@@ -1,6 +1,6 @@
-use std::ffi::c_void;
+use std::sync::mpsc;
+use std::thread;
 use std::time::Duration;
-use std::{ptr, thread};
 
 use mgpu::*;
 
@@ -8,11 +8,7 @@ use crate::support::*;
 
 /// Holds up the stream, so that work which fails to wait for it runs too early.
 fn stall(stream: &Stream) -> Result<()> {
-    extern "C" fn sleep(_: *mut c_void) {
-        thread::sleep(Duration::from_millis(30));
-    }
-    // SAFETY: the stream is alive, and the function uses no argument.
-    check(unsafe { sys::mgpu_stream_call(stream.as_raw(), Some(sleep), ptr::null_mut()) })
+    stream.call(|| thread::sleep(Duration::from_millis(30)))
 }
 
 #[test]
@@ -29,7 +25,9 @@ fn devices_describe_themselves() -> Result<()> {
     let (device, info) = (context.device(2)?, context.device(2)?.info()?);
     println!("running on {} x {}", context.device_count(), info.name);
     assert_eq!(streams[2].device(), &device);
-    assert_eq!(device.link_to(streams[0].device())?.same_gpu, info.cuda_ordinal.is_some());
+    let first = streams[0].device();
+    let shared = info.cuda_ordinal.is_some() && info.cuda_ordinal == first.info()?.cuda_ordinal;
+    assert_eq!(device.link_to(first)?.same_gpu, shared);
     if info.cuda_ordinal.is_some() {
         const COMPUTE_CAPABILITY_MAJOR: u32 = 75;
         assert_eq!(device.attribute(COMPUTE_CAPABILITY_MAJOR)? as u32, info.compute_capability.0);
@@ -53,7 +51,7 @@ fn devices_describe_themselves() -> Result<()> {
 #[test]
 fn out_of_memory_is_recoverable() -> Result<()> {
     let options =
-        ContextOptions { devices: device_list(), memory_cap: 1 << 20, ..Default::default() };
+        ContextOptions { devices: &device_list(), memory_cap: 1 << 20, ..Default::default() };
     let stream = Stream::new(&Context::with_options(&options)?.device(0)?)?;
     let first = Buffer::<u8>::zeroed(&stream, 700 << 10)?;
     assert!(stream.device().memory_info()?.free <= 324 << 10);
@@ -202,4 +200,79 @@ fn threads_share_a_plan_a_buffer_and_streams() -> Result<()> {
         let threads: Vec<_> = (0..16).map(|id| scope.spawn(move || work(id))).collect();
         threads.into_iter().try_for_each(|thread| thread.join().unwrap())
     })
+}
+
+#[test]
+fn options_take_effect() -> Result<()> {
+    let options =
+        ContextOptions { devices: &device_list(), force_staging: true, ..Default::default() };
+    let device = Context::with_pools(&options, 7, 21)?.device(1)?;
+    let counters = device.counters()?;
+    assert!(counters.streams_created >= 7 && counters.events_created >= 21, "{counters:?}");
+    assert!(device.info()?.force_staging);
+    Ok(())
+}
+
+#[test]
+fn barriers_order_host_functions() -> Result<()> {
+    let ((_, streams), (sender, order)) = (open()?, mpsc::channel());
+    let report = |device: usize| {
+        let sender = sender.clone();
+        streams[device].call(move || sender.send(device).unwrap())
+    };
+    stall(&streams[1])?;
+    streams[1].call(|| std::panic::resume_unwind(Box::new("this stops nothing else")))?;
+    trace("barriers", || {
+        report(1)?;
+        collective::all_wait_for(&streams, 1)?;
+        report(2)?;
+        collective::wait_for_all(&streams, 0)?;
+        report(0)
+    })?;
+    assert_eq!(Vec::from_iter(order.iter().take(3)), [1, 2, 0]);
+    invalid(collective::all_wait_for(&streams, 3), "root is 3");
+    Ok(())
+}
+
+#[test]
+fn views_share_their_buffer_and_keep_it() -> Result<()> {
+    let (_, streams) = open()?;
+    let (stream, other) = (&streams[0], Stream::new(streams[0].device())?);
+    let buffer = Buffer::from_slice(stream, &[0u16, 1, 2, 3, 4, 5, 6, 7])?;
+    let mut middle = buffer.view(2..6)?;
+    stall(stream)?;
+    middle.view(1..=1)?.fill_bytes(stream, 1)?;
+    buffer.view(6..)?.copy_from(&other, &middle.view(..2)?, &other)?;
+    assert_eq!(buffer.to_vec()?, [0, 1, 2, 257, 4, 5, 2, 257]);
+
+    invalid(buffer.view(1..5)?.copy_from(stream, &middle, stream), "overlap");
+    invalid(middle.write(3, &[1, 2]), "do not fit");
+    invalid(middle.view(1..5), "do not fit");
+    invalid(middle.view(..=usize::MAX), "do not fit");
+    invalid(middle.view(5..), "after its end");
+    invalid(middle.view(1..)?.cast::<u32>(), "6 bytes");
+    drop(buffer);
+    assert_eq!(middle.view(2..)?.cast::<u8>()?.to_vec()?, [4, 0, 5, 0]);
+    Ok(())
+}
+
+#[test]
+fn a_registered_vector_comes_back() -> Result<()> {
+    let (context, streams) = open()?;
+    let mut values = Vec::from_iter(0..1u64 << 16);
+    let start = values.as_ptr();
+    let mut host = HostBuffer::register(&context, &mut values)?;
+    let mut first = Buffer::uninitialized(&streams[0], 3)?;
+    stall(&streams[0])?;
+    host.upload_part(&streams[0], &mut first, 1)?;
+    host.download_part(&streams[1], 2, &Buffer::from_slice(&streams[1], &[7, 8])?)?;
+    invalid(host.upload_part(&streams[0], &mut first, (1 << 16) - 2), "do not fit");
+    values = host.into_vec()?;
+    assert_eq!((&values[..5], values.as_ptr()), (&[0, 1, 7, 8, 4][..], start));
+    assert_eq!(first.to_vec()?, [1, 2, 3]);
+
+    drop(HostBuffer::register(&context, &mut values)?);
+    invalid(HostBuffer::register(&context, &mut values), "bytes is 0");
+    assert_eq!(HostBuffer::<u8>::zeroed(&context, 2)?.into_vec()?, [0, 0]);
+    Ok(())
 }

@@ -1,19 +1,25 @@
+use std::env;
 use std::fmt::Debug;
 
 use mgpu::{find_primes, Config, Context, ErrorKind, Plan, Result, Ring, Stream};
 
 pub const GOLDILOCKS: u64 = 0xffff_ffff_0000_0001;
 
-pub fn device_list() -> &'static str {
-    match Context::new("0") {
-        Ok(_) => "0,0,0",
-        Err(error) if std::env::var("MGPU_REQUIRE_GPU").as_deref() == Ok("1") => panic!("{error}"),
-        Err(_) => "cpu,cpu,cpu",
-    }
+/// Three logical devices: those of `MGPU_DEVICES` in turn, or else all of the first GPU, or else of
+/// the CPU.
+pub fn device_list() -> String {
+    let named =
+        env::var("MGPU_DEVICES").ok().filter(|list| !["", "auto", "all"].contains(&&**list));
+    let list = named.unwrap_or_else(|| match Context::new("0") {
+        Ok(_) => "0".into(),
+        Err(error) if env::var("MGPU_REQUIRE_GPU").as_deref() == Ok("1") => panic!("{error}"),
+        Err(_) => "cpu".into(),
+    });
+    Vec::from_iter(list.split_terminator(',').cycle().take(3)).join(",")
 }
 
 pub fn open() -> Result<(Context, Vec<Stream>)> {
-    let context = Context::new(device_list())?;
+    let context = Context::new(&device_list())?;
     let streams = context.new_streams()?;
     Ok((context, streams))
 }
@@ -62,6 +68,24 @@ pub fn negacyclic(plan: &Plan<u64>, data: &[u64]) -> Vec<u64> {
     limbs
         .flat_map(|(limb, (&q, &w))| evaluate(limb, limb.len(), w, mul_add(w, w, 0, q), q))
         .collect()
+}
+
+/// The transforms of limbs under those of the plan's primes, in bit-reversed order.
+pub fn ntt_form(plan: &Plan<u64>, data: &[u64], primes: &[usize]) -> Vec<u64> {
+    let transform = |(limb, &prime): (&[u64], &usize)| {
+        let (q, w) = (plan.moduli()[prime], plan.roots()[prime]);
+        bit_reversed(&evaluate(limb, limb.len(), w, mul_add(w, w, 0, q), q))
+    };
+    data.chunks(plan.n()).zip(primes.iter().cycle()).flat_map(transform).collect()
+}
+
+pub fn bit_reversed<T: Copy>(values: &[T]) -> Vec<T> {
+    let shift = usize::BITS - values.len().ilog2();
+    (0..values.len()).map(|i| values[i.reverse_bits() >> shift]).collect()
+}
+
+pub fn transposed<T: Copy>(matrix: &[T], columns: usize) -> Vec<T> {
+    (0..columns).flat_map(|column| matrix[column..].iter().step_by(columns)).copied().collect()
 }
 
 /// The product modulo `X^N + 1` and `q`, by the schoolbook method.
