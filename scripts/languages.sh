@@ -23,6 +23,14 @@ use_prefix() {
   export CGO_CFLAGS CGO_ENABLED=1 CC=${CC:-cc}
 }
 
+# Sets prefix to an install of this checkout's library, for this machine, and uses it.
+install_and_use_checkout() {
+  prefix=$root/build-prefix
+  choose_archs '' ''
+  install_library "$prefix"
+  use_prefix "$prefix"
+}
+
 # run_cargo COMMAND [ARGUMENT...]: with the crates that Debian packages, where they are installed.
 run_cargo() {
   local crates=/usr/share/cargo/registry source=()

@@ -47,8 +47,8 @@ func (c *capture) end() {
 }
 
 // Capture makes a graph of what record enqueues on the streams it is given: one for each device
-// named, or for every device. They last until record returns, and take neither events nor new
-// buffers.
+// named, or for every device. They last until record returns, and take no events, new buffers, host
+// functions or copies of host memory.
 func (c *Context) Capture(record func(Streams) error, devices ...int) (*Graph, error) {
 	if record == nil {
 		return nil, invalid("record is nil.")

@@ -28,7 +28,7 @@ pub struct Graph {
 
 impl Graph {
     /// Captures what `record` enqueues on the streams that it is lent, one for each of `devices`.
-    /// They take no events, host buffers or new buffers, and cannot be kept:
+    /// They take no events, host functions, host buffers or new buffers, and cannot be kept:
     ///
     /// ```compile_fail,E0521
     /// # fn f(devices: &[mgpu::Device]) {
@@ -71,5 +71,10 @@ impl Graph {
             // SAFETY: the graph uses only its own memory, and is ordered on all the streams.
             unsafe { sys::mgpu_graph_launch(self.handle.get(), raw, narrow(streams.len())) }
         })
+    }
+
+    /// The handle, for [`sys`].
+    pub fn as_raw(&self) -> *mut sys::mgpu_graph {
+        self.handle.get()
     }
 }

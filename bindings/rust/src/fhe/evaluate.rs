@@ -1,4 +1,4 @@
-//! The operations on batches. In each, `evaluate` has checked the batches that the C call gets.
+//! The operations on batches.
 
 use super::key::raw_key;
 use super::{Batch, Data, Fhe, Key, Matrix};
@@ -123,7 +123,8 @@ impl Fhe {
         out: &mut Batch<impl Data>,
         input: &Batch<impl Data>,
     ) -> Result<()> {
-        let (matrix, count, flags) = (matrix.0.get(), narrow(keys.len()), rescale_flag(out, input));
+        let (matrix, count, flags) =
+            (matrix.as_raw(), narrow(keys.len()), rescale_flag(out, input));
         let keys = raw_keys(keys);
         // SAFETY: the batches are checked, and there are `count` keys.
         self.evaluate(streams, [out.view_mut()?, input.view()], |fhe, on, x| unsafe {

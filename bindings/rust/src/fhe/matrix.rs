@@ -27,7 +27,14 @@ impl MatrixFormat {
 
 /// A CKKS plaintext matrix, on every device.
 #[derive(Debug)]
-pub struct Matrix(pub(super) Handle<sys::mgpu_fhe_matrix>);
+pub struct Matrix(Handle<sys::mgpu_fhe_matrix>);
+
+impl Matrix {
+    /// The handle, for [`sys`].
+    pub fn as_raw(&self) -> *const sys::mgpu_fhe_matrix {
+        self.0.get()
+    }
+}
 
 impl Fhe {
     /// Checks a matrix, and copies it to every device. `diagonals` has distinct indexes below `N/2`,

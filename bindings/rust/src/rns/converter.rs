@@ -35,6 +35,11 @@ impl Converter {
     ) -> Result<()> {
         Evaluator::new(stream).convert(self, out, input, n)
     }
+
+    /// The handle, for [`sys`].
+    pub fn as_raw(&self) -> *const sys::mgpu_rns_converter {
+        self.handle.get()
+    }
 }
 
 impl Evaluator<'_> {
@@ -48,7 +53,7 @@ impl Evaluator<'_> {
     ) -> Result<()> {
         let [to, from] = [converter.to, converter.from].map(|limbs| limbs.saturating_mul(n));
         self.enqueue((to, out), (from, a), (0, &[]), |on, batch, raw| {
-            let (converter, out, a) = (converter.handle.get(), out.as_raw(), a.as_raw());
+            let (converter, out, a) = (converter.as_raw(), out.as_raw(), a.as_raw());
             // SAFETY: the lengths are checked.
             unsafe { sys::mgpu_rns_convert(converter, on, out, a, n as u64, batch, raw) }
         })

@@ -87,6 +87,11 @@ impl Key {
         let digit_size = or_default(format.digit_size as usize, special_count);
         Ok(Self { handle, n: plan.n(), limbs, special_count, digit_size })
     }
+
+    /// The handle, for [`sys`].
+    pub fn as_raw(&self) -> *const sys::mgpu_rns_key {
+        self.handle.get()
+    }
 }
 
 impl Evaluator<'_> {
@@ -110,7 +115,7 @@ impl Evaluator<'_> {
     ) -> Result<()> {
         let [size, ..] = self.sizes(key);
         self.enqueue((2 * size, out), (size, a), (2 * size, b.as_slice()), |on, batch, raw| {
-            let (key, b) = (key.handle.get(), b.map_or(ptr::null_mut(), Buffer::as_raw));
+            let (key, b) = (key.as_raw(), b.map_or(ptr::null_mut(), Buffer::as_raw));
             // SAFETY: the lengths are checked.
             unsafe { sys::mgpu_rns_switch_key(key, on, out.as_raw(), a.as_raw(), b, batch, raw) }
         })
@@ -122,9 +127,7 @@ impl Evaluator<'_> {
         let [size, _, digits] = self.sizes(key);
         self.enqueue((digits, out), (size, a), (0, &[]), |on, batch, raw| {
             // SAFETY: the lengths are checked.
-            unsafe {
-                sys::mgpu_rns_mod_up(key.handle.get(), on, out.as_raw(), a.as_raw(), batch, raw)
-            }
+            unsafe { sys::mgpu_rns_mod_up(key.as_raw(), on, out.as_raw(), a.as_raw(), batch, raw) }
         })
     }
 
@@ -139,7 +142,7 @@ impl Evaluator<'_> {
     ) -> Result<()> {
         let [_, size, digits] = self.sizes(key);
         self.enqueue((2 * size, out), (digits, a), (size, b.as_slice()), |on, batch, raw| {
-            let (key, b) = (key.handle.get(), b.map_or(ptr::null_mut(), Buffer::as_raw));
+            let (key, b) = (key.as_raw(), b.map_or(ptr::null_mut(), Buffer::as_raw));
             // SAFETY: the lengths are checked.
             unsafe { sys::mgpu_rns_inner_product(key, on, out.as_raw(), a.as_raw(), b, batch, raw) }
         })
@@ -151,7 +154,7 @@ impl Evaluator<'_> {
         self.enqueue((size, out), (extended, a), (0, &[]), |on, batch, raw| {
             // SAFETY: the lengths are checked.
             unsafe {
-                sys::mgpu_rns_mod_down(key.handle.get(), on, out.as_raw(), a.as_raw(), batch, raw)
+                sys::mgpu_rns_mod_down(key.as_raw(), on, out.as_raw(), a.as_raw(), batch, raw)
             }
         })
     }
