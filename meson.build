@@ -101,6 +101,11 @@ internal_dep = declare_dependency(
   dependencies: library_dependencies,
 )
 
+if get_option('python')
+  subdir('bindings/python')
+  subdir_done()
+endif
+
 soversion = 0
 library = shared_library(
   'mgpu',

@@ -31,7 +31,7 @@ lint_cpp() {
   local options=(-Db_pch=false -Dwerror=false -Db_ndebug=false "-Dcuda=$cuda" -Dtests=enabled)
   if ((${#named[@]})); then
     configure build-lint "${options[@]}" -Dunity=off
-    sources 'c|cpp' | sed "\|$needs_toolkit|d" | tidy -p "$build_dir"
+    sources 'c|cpp' | sed "\|$needs_toolkit|d; \|^bindings/python/|d" | tidy -p "$build_dir"
   else
     # Most of a file's time goes to the standard headers, which a unity file reads once.
     configure build-lint "${options[@]}" -Dunity=on -Dunity_size=16
@@ -55,7 +55,8 @@ sources sh | xargs shellcheck --external-sources dev .ci/run
 
 # conda-forge may not have it yet for the Python that came with Meson.
 have mypy || install_pinned mypy || pip_install mypy || die "mypy is missing: install it, and run again"
-sources py | xargs mypy --strict --cache-dir=.cache/mypy
+# The package needs its extension's stubs, so ./dev python checks it.
+sources py | grep -v ^bindings/python/ | xargs mypy --strict --cache-dir=.cache/mypy
 need ruff ruff
 sources py | xargs ruff check --quiet
 sources py | xargs ruff format --diff --quiet
@@ -64,4 +65,5 @@ build libmgpu
 scripts/abi.sh check "$build_dir/libmgpu.so"
 
 scripts/bindings.sh --lint
+scripts/python.sh --lint
 echo "No findings."
