@@ -7,6 +7,7 @@ library, called through ctypes, less the time that ctypes takes to call one that
 import ctypes
 import importlib
 import importlib.util
+import os
 import statistics
 import timeit
 from collections.abc import Callable
@@ -61,10 +62,10 @@ def time_c(devices: str) -> tuple[float, float]:
 
 
 def report(name: str, plan: mgpu.Plan, c: float, a: Any, wait: Callable[[], object]) -> None:
-    out = None if name.startswith("JAX") else a
-    given = f"{microseconds(lambda: plan.forward(a, out=out), wait):8.1f}" if out is a else " " * 8
-    new = microseconds(lambda: plan.forward(a), wait)
-    print(f"{name:14}{c:8.1f}{given}{new:8.1f}", flush=True)
+    times = [c, microseconds(lambda: plan.forward(a), wait)]
+    if not name.startswith("JAX"):
+        times.append(microseconds(lambda: plan.forward(a, out=a), wait))
+    print(f"{name:14}" + "".join(f"{time:8.1f}" for time in times), flush=True)
 
 
 def installed(name: str) -> Any:
@@ -74,12 +75,16 @@ def installed(name: str) -> Any:
 def main() -> None:
     torch, cupy, jax = map(installed, ["torch", "cupy", "jax"])
     a = np.ones(1 << LOG_N, np.uint64)
-    print(f"{'microseconds':14}{'C':>8}{'out=':>8}{'new':>8}")
+    print(f"{'microseconds':14}{'C':>8}{'new':>8}{'out=':>8}")
+    # Waking a CPU device's thread on another core takes far longer than a call, and varies.
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
     plan = mgpu.Plan(LOG_N, field="goldilocks", context=mgpu.Context("cpu"))
     _, waited = time_c("cpu")
     report("NumPy, CPU", plan, waited, a, int)
     if torch:
         report("PyTorch, CPU", plan, waited, torch.tensor(a), int)
+    os.sched_setaffinity(0, cores)
 
     plan = mgpu.Plan(LOG_N, field="goldilocks")
     gpu = plan.context.devices[0].cuda_ordinal

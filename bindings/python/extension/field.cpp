@@ -221,7 +221,7 @@ With `montgomery`, the residues of all arrays are times 2^(8 * element_bytes).)"
       .def("add", combine<MGPU_POLY_ADD>, "a"_a, "b"_a, nb::kw_only(), out,
            R"(a + b, for arrays of any shape.
 
-`b` may also be an array of one entry, or a constant. Either may be a vector of the prime field.)")
+`b` may also be a constant, or one entry: (1,) or (1, d). `a` and `b` may be of the prime field.)")
       .def("subtract", combine<MGPU_POLY_SUBTRACT>, "a"_a, "b"_a, nb::kw_only(), out,
            "a - b, with the arguments of `add`.")
       .def("multiply", combine<MGPU_POLY_MULTIPLY>, "a"_a, "b"_a, nb::kw_only(), out,

@@ -48,7 +48,8 @@ def test_forward_and_inverse(place, field, q, generator, dtype):
     values = evaluate(a, points(16, q, pow(generator, (q - 1) // 16, q)), q)
     given = place.put(a, dtype)
     result = plan.forward(given)
-    assert (type(result), result.dtype, result.device) == (type(given), given.dtype, given.device)
+    assert (type(result), result.dtype) == (type(given), given.dtype)
+    assert isinstance(given, np.ndarray) or result.device == given.device
     assert place.get(result) == values.tolist()
     assert place.get(given) == a.tolist()
     assert place.get(plan.inverse(place.put(values, dtype))) == a.tolist()
