@@ -1,4 +1,4 @@
-"""Remakes the table in docs/performance.md, and its chart, from a TSV that the benchmark wrote."""
+"""Remakes the main tables of docs/performance.md, and its chart, from the benchmark's TSV."""
 
 import csv
 import itertools
@@ -9,8 +9,9 @@ from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-BEGIN = "<!-- ./dev report writes from here -->"
+BEGIN = "<!-- ./dev report writes the {} from here -->"
 END = "<!-- to here -->"
+WHOLE_OPERATIONS = ("groth16/", "fhe/", "columns/", "lde/", "lderows/")
 
 WIDTH, LEFT, RIGHT, TOP, ROW_HEIGHT, GROUP_GAP = 860, 230, 250, 84, 17, 9
 OURS, PEER, INK, FAINT = "#1769c2", "#c8cdd4", "#1f2328", "#59636e"
@@ -30,8 +31,8 @@ class Case:
         return self.name.split("/")[:2]
 
 
-def number(row: Row | None, column: str) -> float | None:
-    return None if row is None or row[column] == "-" else float(row[column])
+def number(row: Row, column: str) -> float | None:
+    return None if row[column] == "-" else float(row[column])
 
 
 def figure(value: float | None) -> str:
@@ -44,39 +45,48 @@ def ratio(above: float | None, below: float | None) -> str:
     return f"{above / below:.2f}" if above and below else ""
 
 
-def read_cases(path: Path) -> list[Case]:
-    """The forward and inverse transforms that have a floor, which is to say that ran on a GPU."""
+def transforms(rows: list[Row]) -> list[Case]:
+    """Those that ran both ways and have a floor, which is to say that they ran on a GPU."""
     cases: dict[str, Case] = {}
-    with path.open(newline="") as file:
-        for row in csv.DictReader(file, delimiter="\t"):
-            name, _, operation = row.get("case", "").rpartition("/")
-            if operation in ("fwd", "inv") and row.get("floor_us", "-") != "-":
-                cases.setdefault(name, Case(name, {})).rows[operation] = row
-    return [case for case in cases.values() if "fwd" in case.rows]
+    for row in rows:
+        name, _, operation = row.get("case", "").rpartition("/")
+        if operation in ("fwd", "inv") and row.get("floor_us", "-") != "-":
+            cases.setdefault(name, Case(name, {})).rows[operation] = row
+    return [case for case in cases.values() if len(case.rows) == 2]
 
 
-def best_peers(rows: list[Row | None]) -> str:
+def best_peers(rows: list[Row]) -> str:
     """As in "sppark 254 / 265", or "Airbender 196 / sppark 224" where two share the lead."""
-    timed = [row for row in rows if row is not None and row["peer"] != "-"]
+    timed = [row for row in rows if row["peer"] != "-"]
     return " / ".join(
         f"{peer} " + " / ".join(figure(number(row, "peer_us")) for row in own)
         for peer, own in itertools.groupby(timed, lambda row: row["peer"])
     )
 
 
-def table(cases: list[Case]) -> list[str]:
+def transform_table(cases: list[Case]) -> list[str]:
     lines = [
         "| Case | Forward | Inverse | Floor | Forward / floor | Best peer | Speed-up |",
         "|---|--:|--:|--:|--:|---|--:|",
     ]
     for case in cases:
         forward = case.rows["fwd"]
-        both = [forward, case.rows.get("inv")]
+        both = [forward, case.rows["inv"]]
         times = [figure(number(row, "us")) for row in both]
         floor, peer = number(forward, "floor_us"), number(forward, "peer_us")
         cells = [f"`{case.name}`", *times, figure(floor), ratio(number(forward, "us"), floor)]
         cells += [best_peers(both), ratio(peer, number(forward, "us"))]
         lines.append("| " + " | ".join(cells) + " |")
+    return lines
+
+
+def operation_table(rows: list[Row]) -> list[str]:
+    lines = ["| Case | Time | Best peer | Speed-up |", "|---|--:|---|--:|"]
+    for row in rows:
+        if row["case"].startswith(WHOLE_OPERATIONS):
+            time = number(row, "us")
+            cells = [figure(time), best_peers([row]), ratio(number(row, "peer_us"), time)]
+            lines.append(f"| `{row['case']}` | " + " | ".join(cells) + " |")
     return lines
 
 
@@ -130,20 +140,28 @@ def chart(cases: list[Case], device: str) -> list[str]:
     ]
 
 
-def main(tsv: Path) -> None:
-    cases = read_cases(tsv)
-    if not cases:
-        sys.exit(f"{tsv} has no transforms timed on a GPU; make it with ./dev bench --tsv")
-    page = DOCS / "performance.md"
-    before, _, rest = page.read_text().partition(BEGIN)
+def replace_part(page: str, part: str, lines: list[str]) -> str:
+    begin = BEGIN.format(part)
+    before, _, rest = page.partition(begin)
     _, found, after = rest.partition(END)
     if not found:
-        sys.exit(f"{page} has lost its markers, {BEGIN} and {END}")
+        sys.exit(f"performance.md has lost its markers, {begin} and {END}")
+    return "\n".join([before + begin, *lines, END + after])
+
+
+def main(tsv: Path) -> None:
+    with tsv.open(newline="") as file:
+        rows = list(csv.DictReader(file, delimiter="\t"))
+    cases = transforms(rows)
+    if not cases:
+        sys.exit(f"{tsv} has no transforms timed on a GPU; make it with ./dev bench --tsv")
     device = cases[0].rows["fwd"]["device"]
-    caption = f"Microseconds on one {device}."
-    image = "![Time over the card's floor, for libmgpu and the fastest peer](performance.svg)"
-    lines = [before + BEGIN, image, "", caption, "", *table(cases), END + after]
-    page.write_text("\n".join(lines))
+    caption = [f"Microseconds on one {device}.", ""]
+    image = ["![Time over the card's floor, for libmgpu and the fastest peer](performance.svg)", ""]
+    page = (DOCS / "performance.md").read_text()
+    page = replace_part(page, "transforms", image + caption + transform_table(cases))
+    page = replace_part(page, "operations", caption + operation_table(rows))
+    (DOCS / "performance.md").write_text(page)
     (DOCS / "performance.svg").write_text("\n".join(chart(cases, device)) + "\n")
 
 
