@@ -1,10 +1,8 @@
-#include "base/knob.hpp" //X
 #include "bench/bench.hpp"
 
 #include <cmath>
 #include <sstream>
 
-#include "base/text.hpp" //X
 #include "bench/primes.hpp"
 
 namespace mgpu::bench {
@@ -34,6 +32,7 @@ constexpr Method kMethods[] = {
     {Arithmetic::kMontgomery64, "64-bit Montgomery", 8, 63, 64},
     {Arithmetic::kGoldilocks, "Goldilocks", 8, 64, 64},
     {Arithmetic::kMontgomery256, "256-bit Montgomery", 32, 0, 64},
+    {Arithmetic::kTensor256, "256-bit on tensor cores", 32, 0, 64},
 };
 
 bool suits(const Method& method, const Domain& domain) {
@@ -46,7 +45,6 @@ bool suits(const Method& method, const Domain& domain) {
 
 }  // namespace
 
-bool g_floor; //X
 double median(std::vector<double> values) {
   std::ranges::sort(values);
   return values[values.size() / 2];
@@ -108,7 +106,6 @@ std::vector<u64> Bench::sample(u64 count) const {
 // The repeats are queued together, so that the device does not wait for the host between them.
 double Bench::time_us(const Context& context, const Stream& stream,
                       const std::function<void()>& enqueue) const {
-static bool in; if (const char* sw = getenv("SWEEP"); sw && *sw && !in && !g_floor) { in = true; printf("   sweep"); for (auto& one : split(sw, ',')) { auto parts = split(one, '+'); for (auto& kv : parts) { auto x = split(kv, ':'); setenv(x[0].c_str(), x[1].c_str(), 1); } printf(" %s %.1f;", one.c_str(), time_us(context, stream, enqueue)); for (auto& kv : parts) unsetenv(split(kv, ':')[0].c_str()); } puts(""); in = false; } //X
   std::vector<Event> marks;
   for (int i = 0; i <= (on_gpu() ? kGpuRepeats : kCpuRepeats); ++i) {
     marks.emplace_back(context, stream.device(), MGPU_EVENT_TIMING);
@@ -127,7 +124,6 @@ static bool in; if (const char* sw = getenv("SWEEP"); sw && *sw && !in && !g_flo
 
 double Bench::floor_us(double bytes, double butterflies, const mgpu_ntt_plan_info& plan) {
   if (!on_gpu()) return 0;
-struct F { F() { g_floor = true; } ~F() { g_floor = false; } } f; //X
   double arithmetic_us = 0;
   if constexpr (kHaveKernels) {
     const CudaStream cuda = {cuda_ordinal_, stream_.native()};

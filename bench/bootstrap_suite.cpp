@@ -34,8 +34,8 @@ Result run_bootstrap(Bench& bench, const Name& name) {
 
   const double us = bench.time_us(context, context.stream(0), [&] { graph.launch({}); });
   std::ostringstream note;
-  note << fresh->limbs() - spent.limbs() << " levels, error 2^-" << figure(-log_error, 1) << ", keys "
-       << (setup.key_bytes() >> 20) << " MiB";
+  note << fresh->limbs() - spent.limbs() << " levels, error 2^-" << figure(-log_error, 1)
+       << ", keys " << (setup.key_bytes() >> 20) << " MiB";
   if (!bench.on_gpu()) note << "; reduced to 2^" << scheme.parameters.log_n;
   return {.us = us / static_cast<double>(batch), .note = note.str()};
 }

@@ -1,4 +1,3 @@
-#include "base/knob.hpp" //X
 // Selects cases, runs them, and reports each on the terminal and in a TSV.
 #include <fnmatch.h>
 
@@ -74,7 +73,6 @@ std::vector<std::string> expand(std::string pattern, const std::vector<std::stri
   if (pattern.ends_with('/')) pattern.pop_back();
   std::vector<std::string> names;
   for (const std::string& name : listed) {
-if (name == pattern) return {name}; //X
     if (fnmatch(pattern.c_str(), name.c_str(), FNM_LEADING_DIR) == 0) names.push_back(name);
   }
   if (!names.empty()) return names;
@@ -97,9 +95,7 @@ std::vector<std::string> select_cases(const Bench& bench,
   }
   std::vector<std::string> selected;
   for (const std::string& pattern : patterns) {
-if (pattern.find('=') != pattern.npos) { selected.push_back(pattern); continue; } //X
     for (const std::string& name : expand(pattern, listed)) {
-if (true) selected.push_back(name); else //X
       if (std::ranges::count(selected, name) == 0) selected.push_back(name);
     }
   }
@@ -164,7 +160,6 @@ int run(const Options& options) {
   write_row(header, tsv);
   size_t failed = 0;
   for (const std::string& name : names) {
-if (name.find('=') != name.npos) { putenv(const_cast<char*>(name.c_str())); std::cout << name << "\n"; tsv << name << "\n"; continue; } //X
     try {
       write_row(cells(name, suite_of(name).run(bench, split(name, '/')), bench), tsv);
     } catch (const std::exception& error) {

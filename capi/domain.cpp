@@ -115,8 +115,9 @@ class Resolver {
   [[nodiscard]] Uint256 root() const {
     if (config_.roots != nullptr) {
       const Uint256 given = read_unit("roots", config_.roots);
-      require(has_order(ring_, given, log_order_), "roots[", index_, "] is ", given, ", whose order modulo ", q_,
-              " is not 2^", log_order_, "; a cyclic plan needs order N, a negacyclic one 2N.");
+      require(has_order(ring_, given, log_order_), "roots[", index_, "] is ", given,
+              ", whose order modulo ", q_, " is not 2^", log_order_,
+              "; a cyclic plan needs order N, a negacyclic one 2N.");
       return given;
     }
     const bool smallest =
@@ -128,8 +129,9 @@ class Resolver {
     }
     const Uint256 g = generator();
     const Uint256 derived = ring_.power(g, (q_ - 1) >> log_order_);
-    require(has_order(ring_, derived, log_order_), "generators[", index_, "] is ", g, ", which is a square modulo ",
-            q_, " and so gives no root of order 2^", log_order_, "; give a primitive root.");
+    require(has_order(ring_, derived, log_order_), "generators[", index_, "] is ", g,
+            ", which is a square modulo ", q_, " and so gives no root of order 2^", log_order_,
+            "; give a primitive root.");
     return derived;
   }
 
@@ -162,8 +164,8 @@ u32 resolve_element_bytes(u32 field, u32 given) {
 
 PrimeField resolve_prime_field(u32 field, const u64* modulus, u32 element_bytes) {
   element_bytes = resolve_element_bytes(field, element_bytes);
-  require((field == MGPU_FIELD_CUSTOM) == (modulus != nullptr), "field is ", field, " and modulus is ",
-          modulus != nullptr ? "given" : "NULL", "; give one or the other.");
+  require((field == MGPU_FIELD_CUSTOM) == (modulus != nullptr), "field is ", field,
+          " and modulus is ", modulus != nullptr ? "given" : "NULL", "; give one or the other.");
   const Uint256 q = checked_prime(field, modulus, element_bytes, "modulus");
   const NamedField* named = find_named(q);
   return {q, element_bytes, named != nullptr ? named->nonresidue : 0};

@@ -171,8 +171,8 @@ mgpu_status mgpu_rns_sum_of_products(const mgpu_ntt_plan* plan, mgpu_stream* str
         return term.as<const u64>();
       };
       const u64 stride = given.a_strides != nullptr ? given.a_strides[i] : call.options.a_stride;
-      sum.a.push_back(
-          take({call.stream, indexed("a", i).c_str(), given.a[i], sizeof(u64), size, stride, batch}));
+      sum.a.push_back(take(
+          {call.stream, indexed("a", i).c_str(), given.a[i], sizeof(u64), size, stride, batch}));
       if (given.b != nullptr)
         sum.b.push_back(take(call.second(indexed("b", i).c_str(), sizeof(u64), given.b[i], size)));
     }

@@ -35,7 +35,8 @@ typedef struct mgpu_poly_field_config {
   uint32_t reserved;
 } mgpu_poly_field_config;
 
-/* Immutable, and usable from any thread on every device of its context. It holds no memory there. */
+/* Immutable, and usable from any thread on every device of its context. It holds no memory there.
+ */
 typedef struct mgpu_poly_field mgpu_poly_field;
 
 /* Blocking. Checks that the modulus is prime, and that Y^d - W is irreducible. */
@@ -46,9 +47,9 @@ MGPU_API void mgpu_poly_field_destroy(mgpu_poly_field* field);
 
 /* Flags of mgpu_poly_options. */
 enum {
-  MGPU_POLY_A_BASE = 1,    /* `a` has one residue for each entry: it lies in the prime field */
-  MGPU_POLY_B_BASE = 2,    /* so does `b` */
-  MGPU_POLY_B_SINGLE = 8,  /* `b` has one entry, which serves the whole vector */
+  MGPU_POLY_A_BASE = 1,     /* `a` has one residue for each entry: it lies in the prime field */
+  MGPU_POLY_B_BASE = 2,     /* so does `b` */
+  MGPU_POLY_B_SINGLE = 8,   /* `b` has one entry, which serves the whole vector */
   MGPU_POLY_B_CONSTANT = 16 /* the same, but that entry is a constant, on the host */
 };
 
@@ -68,7 +69,8 @@ typedef struct mgpu_poly_options {
 /* Operations. */
 enum { MGPU_POLY_ADD = 0, MGPU_POLY_SUBTRACT = 1, MGPU_POLY_MULTIPLY = 2 };
 
-/* Enqueuing. out[i] = a[i] + b[i], a[i] - b[i] or a[i] * b[i], for i below n. It takes all flags. */
+/* Enqueuing. out[i] = a[i] + b[i], a[i] - b[i] or a[i] * b[i], for i below n. It takes all flags.
+ */
 MGPU_API mgpu_status mgpu_poly_combine(const mgpu_poly_field* field, mgpu_stream* stream, void* out,
                                        const void* a, const void* b, uint64_t n, uint32_t operation,
                                        const mgpu_poly_options* options);

@@ -20,7 +20,7 @@ namespace mgpu {
 namespace {
 
 constexpr u64 kHostLanes = 4;        // of each device
-constexpr u64 kPackingThreads = 12;  // given the cores; one copies a fraction of the bus
+constexpr u64 kPackingThreads = 16;  // given the cores; one copies a fraction of the bus
 constexpr u64 kMinChunkBytes = u64{256} << 10;
 constexpr u64 kMaxChunkBytes = u64{16} << 20;
 constexpr u64 kMaxPackedChunkBytes = u64{4} << 20;

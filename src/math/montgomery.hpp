@@ -31,7 +31,9 @@ class Montgomery {
   [[nodiscard]] MGPU_HD Word modulus() const { return q_; }
 
   [[nodiscard]] MGPU_HD Word add(Word a, Word b) const { return subtract(a, q_ - b); }
-  [[nodiscard]] MGPU_HD Word subtract(Word a, Word b) const { return a - b + static_cast<Word>(choose(a < b, q_, 0)); }
+  [[nodiscard]] MGPU_HD Word subtract(Word a, Word b) const {
+    return a - b + static_cast<Word>(choose(a < b, q_, 0));
+  }
 
   // a * b / R. `a` may be any word.
   [[nodiscard]] MGPU_HD Word multiply(Word a, Word b) const {

@@ -1,4 +1,3 @@
-#include "base/knob.hpp" //X
 #include "ntt/matrix.hpp"
 
 #include <algorithm>
@@ -76,14 +75,12 @@ bool row_major(const Operand& x) { return x.shape.batch > 1 && x.strides.interle
 
 bool forward_as_matrix(const Batch& batch, const Operand& out, const Operand& in,
                        const Options& options) {
-if (knob("FORCE",0)) return run_as_matrix(batch, out, in, {}, {&batch.plan, &options}, {}); //X
   return (row_major(out) || options.shifts != nullptr) &&
          run_as_matrix(batch, out, in, {}, {&batch.plan, &options}, {});
 }
 
 bool inverse_as_matrix(const Batch& batch, const Operand& out, const Operand& in, bool natural,
                        const Options& options) {
-if (knob("FORCE",0)) return run_as_matrix(batch, out, in, {&batch.plan, &options}, {},{.natural_input = natural, .scaled = options.scaling != Scaling::kNone}); //X
   return (row_major(in) || natural) &&
          run_as_matrix(batch, out, in, {&batch.plan, &options}, {},
                        {.natural_input = natural, .scaled = options.scaling != Scaling::kNone});

@@ -67,7 +67,8 @@ void evaluate_in(const F& field, Stream& stream, void* out, const Matrix& matrix
                  const std::optional<Coset>& coset, const Constant& z) {
   using Element = typename F::Element;
   const int log_rows = std::bit_width(matrix.rows - 1);
-  const int log_entries = std::bit_width(matrix.rows * matrix.width - 1);
+  const int log_entries =
+      std::bit_width(matrix.rows * divide_up(matrix.width, WeightedSums<F>::kColumns) - 1);
   const int log_steps = std::clamp(log_entries - kLogThreadsWanted, kMinLogSteps, kMaxLogSteps);
   WeightedSums<F> sums = {
       .field = field,

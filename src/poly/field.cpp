@@ -19,8 +19,9 @@ AllFields::Any choose(const Uint256& q, u32 residue_bytes, u32 degree, const Uin
   if (residue_bytes == sizeof(u64) && q == widen(Goldilocks::kModulus)) {
     return extended<Goldilocks>(q, degree, nonresidue);
   }
-  return visit_word(residue_bytes,
-                    [&]<class Word>() { return extended<Montgomery<Word>>(q, degree, nonresidue); });
+  return visit_word(residue_bytes, [&]<class Word>() {
+    return extended<Montgomery<Word>>(q, degree, nonresidue);
+  });
 }
 
 }  // namespace

@@ -60,12 +60,13 @@ void scan_by(const F& field, Stream& stream, void* out, const void* a, u64 n, bo
 void combine(const Field& field, Stream& stream, void* out, const Input& a, const Input& b, u64 n,
              Operation operation) {
   // A factor in Montgomery form leaves the other in the form that it has.
-  const bool b_in_form = field.montgomery || (operation == Operation::kMultiply && b.data == nullptr);
+  const bool b_in_form =
+      field.montgomery || (operation == Operation::kMultiply && b.data == nullptr);
   if (operation == Operation::kMultiply && !b_in_form) operation = Operation::kMultiplyPlain;
   const auto run = [&]<class F>(const F& math) {
-    launch(stream,
-           Combine<F>{math, static_cast<typename F::Element*>(out),
-                      operand(math, a, field.montgomery), operand(math, b, b_in_form), n, operation});
+    launch(stream, Combine<F>{math, static_cast<typename F::Element*>(out),
+                              operand(math, a, field.montgomery), operand(math, b, b_in_form), n,
+                              operation});
   };
   std::visit(run, field.arithmetic);
 }
@@ -96,8 +97,9 @@ void scale(const Field& field, Stream& stream, void* out, const Input& a, u64 n,
     const u32 tile_bits = std::countr_zero(Scale<F>::Part::kTile);
     const Powers<F> powers(math, stream, n, reversed, in_form(math, z), in_form(math, factor),
                            {tile_bits});
-    launch(stream, Scale<F>{math, static_cast<typename F::Element*>(out),
-                            operand(math, a, field.montgomery), n, powers.table(0), powers.table(1)});
+    launch(stream,
+           Scale<F>{math, static_cast<typename F::Element*>(out),
+                    operand(math, a, field.montgomery), n, powers.table(0), powers.table(1)});
   };
   std::visit(run, field.arithmetic);
 }

@@ -215,8 +215,8 @@ void Conversions::run(Stream& stream, const Resident& table, const ConversionDat
                           .own = data.own,
                           .term = data.term};
   const auto& fast = stream.device().kernels.key_switch;
-  if (fast && tensor_sources_ != 0 && length >= 64 && length < pow2(32) && std::has_single_bit(length) &&
-      in_vectors(data.out, data.in, data.own, data.term)) {
+  if (fast && tensor_sources_ != 0 && length >= 64 && length < pow2(32) &&
+      std::has_single_bit(length) && in_vectors(data.out, data.in, data.own, data.term)) {
     fast->convert(stream, kernel, tensor_sources_);
   } else {
     launch(stream, kernel);

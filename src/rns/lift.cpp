@@ -21,9 +21,10 @@ void on_evaluations(const Batch& batch, u32 prime, const LiftFormula& formula) {
     lifted.lifts = true;
     lifted.lift = formula.lift;
     lifted.p = formula.p;
-    start_forward(some, lifted, split, formula.scalars);
-    finish_forward(some, {batch.log_n(), out, formula.a.from(chunk.first), lifted.data}, split,
-                   formula.scalars);
+    // A tail multiplies by the scalars anyway, and can do that for the lift too.
+    start_forward(some, lifted, split, split ? Words() : formula.scalars);
+    finish_forward(some, {batch.log_n(), out, formula.a.from(chunk.first), lifted.data, split},
+                   split, formula.scalars);
   });
 }
 

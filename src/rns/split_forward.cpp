@@ -1,4 +1,3 @@
-#include "base/knob.hpp" //X
 #include "rns/split_forward.hpp"
 
 #include <algorithm>
@@ -12,7 +11,7 @@ namespace {
 
 // Of a block's shared memory.
 constexpr u32 kUsualTailBytes = 36 << 10;
-constexpr u32 kMostTailBytes = 99 << 10;  // any card has this
+constexpr u32 kMostTailBytes = 98 << 10;  // any card has this, beside the static part
 
 std::optional<SplitArithmetic> split_arithmetic(const Arithmetic& arithmetic) {
   const auto narrow = []<class A>(const A& math) -> std::optional<SplitArithmetic> {
@@ -33,7 +32,6 @@ tiles::Pass pass_of(const Batch& batch, u32 first_stage, u32 stages) {
                       .tree = layout.inner,
                       .layout = layout};
   pass.tree.heap = 0;
-pass.admit = knob("KN",0); //X
   return pass;
 }
 
@@ -73,9 +71,7 @@ Tail<Ending> tail_of(const Batch& batch, const Ending& ending, u32 operands) {
                        tail_line_bytes(stages, operands, ending.inputs())};
   // More lines keep more teams busy, but an SM needs room for several blocks.
   while (operands << (tail.log_lines + 1) <= kTailTeams &&
-         tail.line_bytes << (tail.log_lines + 1) <= kUsualTailBytes
-         * knob("TB",100) / 100 //X
-         ) {
+         tail.line_bytes << (tail.log_lines + 1) <= kUsualTailBytes) {
     ++tail.log_lines;
   }
   tail.log_tiles = batch.log_n() - stages - tail.log_lines;
@@ -124,9 +120,15 @@ bool can_split(const NttPlan& plan, const Stream& stream, u32 digits) {
   const auto suits = [](const PrimeTables& prime) {
     return prime.layout.outer_stages == 0 && split_arithmetic(prime.arithmetic);
   };
-if (knob("NOSPLIT",0)) return false; //X
   return stream.device().kernels.key_switch &&
          std::ranges::all_of(plan.tables(stream).primes, suits);
+}
+
+// On an H200, 20 MiB of digits are 8% faster whole, and 40 MiB or more are 2% to 6% faster split.
+bool should_split(const NttPlan& plan, const Stream& stream, const DigitLayout& layout, u64 count) {
+  const u64 bytes = count * layout.start(layout.digits, 0) * sizeof(u64);
+  return 2 * bytes >= stream.device().properties().l2_bytes &&
+         can_split(plan, stream, layout.digits);
 }
 
 void start_forward(const Batch& batch, const Digits& digits, bool split, Words scalars) {
@@ -171,7 +173,7 @@ void finish_forward(const Batch& batch, const AddScaled& ending, bool split, Wor
   const auto place = [&](u64 first) {
     const u64 skipped = first << batch.log_n();
     tail.ending = {batch.log_n(), ending.out.skip(skipped), ending.a.skip(skipped),
-                   ending.transformed.skip(skipped)};
+                   ending.transformed.skip(skipped), ending.subtracts};
   };
   launch_in_shares(batch, tail, place,
                    [&](u64 limb, u64) { return scalars.empty() ? 1 : scalars[limb]; });

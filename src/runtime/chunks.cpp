@@ -1,4 +1,3 @@
-#include "base/knob.hpp" //X
 #include "runtime/chunks.hpp"
 
 #include <algorithm>
@@ -11,13 +10,12 @@ namespace mgpu {
 namespace {
 
 // For each lane. A GPU needs enough to fill it and to spread the cost of reading a key.
-constexpr u64 kGpuLaneBytes = u64{288} << 20;
+constexpr u64 kGpuLaneBytes = u64{576} << 20;
 constexpr u64 kCpuLaneBytes = u64{2} << 20;
 
 u64 wanted_items(const Stream& stream, u64 words_per_item) {
   const bool gpu = stream.device().properties().kind == DeviceKind::kCuda;
   const u64 item_bytes = std::max<u64>(words_per_item * sizeof(u64), 1);
-if (gpu && knob("LANE",0)) return std::max<u64>((u64(knob("LANE",0)) << 20) / item_bytes, 1); //X
   return std::max<u64>((gpu ? kGpuLaneBytes : kCpuLaneBytes) / item_bytes, 1);
 }
 

@@ -22,7 +22,8 @@ class Quotient {
   void combine(const DeviceElements& x, const DeviceElements& y, u32 operation,
                u32 flags = 0) const {
     const auto options = sized<mgpu_poly_options>({.flags = flags});
-    ensure(mgpu_poly_combine(field_, stream, x.data(), x.data(), y.data(), n_, operation, &options));
+    ensure(
+        mgpu_poly_combine(field_, stream, x.data(), x.data(), y.data(), n_, operation, &options));
   }
 
   // a = (a * b - c) / vanishing.
@@ -80,7 +81,8 @@ void check_quotient_in(Checker& checker, const Row& row, u32 element_bytes) {
     }
     steps.divide(values, vanishing);
     const DeviceElements h = steps.upload(on_coset[i].transform(true, values[0].download()));
-    if (reversed) ensure(mgpu_bit_reverse(steps.stream, h.data(), h.data(), element_bytes, log_n, 1));
+    if (reversed)
+      ensure(mgpu_bit_reverse(steps.stream, h.data(), h.data(), element_bytes, log_n, 1));
     row.expect(h.download(), size + ", distributed", words);
   }
   if (checker.has_ranks()) return;
@@ -99,7 +101,8 @@ void check_quotient_in(Checker& checker, const Row& row, u32 element_bytes) {
 }
 
 void check_quotient(Checker& checker, const Row& row) {
-  for (const u32 bytes : element_sizes(row.wide_number("q"))) check_quotient_in(checker, row, bytes);
+  for (const u32 bytes : element_sizes(row.wide_number("q")))
+    check_quotient_in(checker, row, bytes);
 }
 
 const Register kGroth16({.name = "groth16_quotient.tsv",

@@ -44,21 +44,26 @@ TEST_CASE("Fused kernels multiply, rotate and apply a matrix", "[fhe][stepped]")
                std::pair(FheShape{13, {50, 60, 30, 45}, 1}, MGPU_CONVENTION_DEFAULT),
                std::pair(FheShape{13, {50, 40, 62}, 1}, MGPU_CONVENTION_LATTIGO));
   CAPTURE(shape.widths, convention);
-  check_like_cpu([&](const TestContext& context) {
+  const auto work = [&](const TestContext& context, u64 count) {
     const Party party(context, shape);
     const u32 level = party.top_level;
-    HostBatch a = party.drawn(1, 2, level, 1);
+    HostBatch a = party.drawn(count, 2, level, 1);
     put_edges(party, a);
     const mgpu_key_config config = {.convention = u32{convention}};
     const Party::Rotations rotations(party, {1, 2}, config);
     const Party::Key square = party.make_key(MGPU_KEY_RELINEARIZATION, config);
     const OwnedMatrix matrix = party.matrix(party.diagonals(3, level, 2), {0, 1, 3}, 2, level);
     return std::vector{
-        party.multiply(a, party.drawn(1, 2, level, 3), square, MGPU_FHE_RESCALE).words,
+        party.multiply(a, party.drawn(count, 2, level, 3), square, MGPU_FHE_RESCALE).words,
         party.rotate(a, rotations.handles[0]).words,
         party.rotate_many(a, {rotations.handles[1]})[0].words,
         party.transform(a, matrix, rotations.handles, MGPU_FHE_RESCALE).words};
-  });
+  };
+  check_like_cpu([&](const TestContext& context) { return work(context, 1); });
+  // A GPU fuses the inner product only when the digits outgrow its cache.
+  constexpr u64 kMany = 96;
+  if (run_gpu_half())
+    CHECK((work(TestContext(Backend::kGpu), kMany) == work(TestContext(Backend::kCpu), kMany)));
 }
 
 TEST_CASE("Fused kernels rescale and raise at every size that they take", "[rns][stepped]") {

@@ -11,7 +11,8 @@ using DeviceBytes = DeviceArray<unsigned char>;
 TEST_CASE("An extension into a separate output takes no memory", "[lde][workspace]") {
   constexpr u64 kCap = 8 << 20;
   const TestContext context(each_backend(), 1, {.memory_cap = kCap});
-  const u32 field = GENERATE(as<u32>(), MGPU_FIELD_BABYBEAR, MGPU_FIELD_GOLDILOCKS, MGPU_FIELD_BN254);
+  const u32 field =
+      GENERATE(as<u32>(), MGPU_FIELD_BABYBEAR, MGPU_FIELD_GOLDILOCKS, MGPU_FIELD_BN254);
   const Matrix matrix(context, {field, GENERATE(4U, 10U), 5, 2, GENERATE(false, true)});
   mgpu_stream* stream = context.stream();
   const DeviceBytes in(stream, matrix.input());

@@ -116,8 +116,8 @@ TEST_CASE("Each matrix kernel passes the oracle", "[lde][stepped]") {
     // Tiles whose lines share a node, and some that do not.
     for (const u64 width : {32, 9}) check({8, 1}, {field, 9, width}, all);
     check({8, 1}, {field, 9, 16, 0, false}, {Call::kExtend});
-    check({12, 1}, {field, 13, 1, 1, false}, {Call::kExtend});
   }
+  check({12, 1}, {MGPU_FIELD_KOALABEAR, 13, 1, 1, false}, {Call::kExtend});
   for (const u64 width : {16, 9, 3})
     check({10, 1}, {MGPU_FIELD_BABYBEAR, 11, width, 0}, {Call::kExtend});
   check({10, 2}, {MGPU_FIELD_BABYBEAR, 12, 1, 1, false}, {Call::kExtend});

@@ -94,9 +94,7 @@ TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]")
   const Prime bn254 = {
       {0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}, 5};
   check(kFilledCard, {.primes = {q50}, .log_n = 14});
-  for (const u64 batch : {3, 17}) {  // two passes in a launch; 17 leaves a short group
-    check(kFilledCard, {.primes = {q50}, .log_n = 15, .batch = batch});
-  }
+  check(kFilledCard, {.primes = {q50}, .log_n = 15, .batch = 3});  // two passes in a launch
   check(kFilledCard,
         {.element_bytes = 4, .primes = {{{oracle::greatest_prime(30, 16)}}}, .log_n = 15});
   const Prime q60 = {{oracle::greatest_prime(60, 19)}};

@@ -54,7 +54,7 @@ class Stepper {
  private:
   template <class First, class Second, class A>
   static void run_two_pass(const tiles::TwoPass& both, const tiles::Limbs<A>& limbs) {
-    std::vector<u32> counters(both.groups);
+    std::vector<u32> counters(both.polynomials);
     for (u32 block = 0; block < both.blocks(); ++block) {
       const tiles::Turn turn(both, block);
       const auto run_turn = [&]<class Program>(const tiles::Pass& pass) {
@@ -113,9 +113,9 @@ class Stepper {
     constexpr auto kPhases = std::make_integer_sequence<int, Program::kPhases>();
     if constexpr (requires { Program::kTeamThreads; }) {
       for (u32 i = 0; i < Program::kThreads; ++i) {
- threads[i].make_constants();
- threads[i].fetch();
-}
+        threads[i].make_constants();
+        threads[i].fetch();
+      }
       for (u32 i = 0; i < Program::kThreads; i += Program::kTeamThreads) {
         while (threads[i].has_tile()) run_block(threads + i, Program::kTeamThreads, kPhases);
       }

@@ -21,7 +21,7 @@ void step_programs(const Make& make) {
       for (u32 warp = 0; warp < Program::kThreads; warp += tiles::kWarp) {
         for (int phase = first; phase <= last; ++phase) {
           for (u32 i = warp; i < std::min(warp + tiles::kWarp, Program::kThreads); ++i)
- (threads[i].*phases[phase])();
+            (threads[i].*phases[phase])();
         }
       }
     }

@@ -56,8 +56,12 @@ CudaDevice::CudaDevice(u32 index, const Gpu& gpu, const DeviceOptions& options,
       gpu_(gpu),
       captures_(std::move(captures)),
       nvlinks_(std::move(nvlinks)) {
-  kernels = {make_ntt_kernels(properties()), make_lde_kernels(properties()),
-             make_four_step_kernels(), make_rns_kernels(), make_poly_kernels(), make_key_switch_kernels()};
+  kernels = {make_ntt_kernels(properties()),
+             make_lde_kernels(properties()),
+             make_four_step_kernels(),
+             make_rns_kernels(),
+             make_poly_kernels(),
+             make_key_switch_kernels()};
   const RelaxedGuard guard(gpu_);
   void* byte = nullptr;
   check(cudaMalloc(&byte, 1), "allocate on a GPU");

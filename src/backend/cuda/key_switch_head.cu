@@ -7,7 +7,7 @@ namespace {
 constexpr u32 kConvertThreads = 128;
 
 template <class Kernel>
-__global__ void __launch_bounds__(kConvertThreads)
+__global__ void __launch_bounds__(kConvertThreads, Kernel::kBlocksPerSm)
     convert_kernel(const __grid_constant__ Kernel kernel) {
   follow_previous_kernel();
   const u64 thread = u64{blockIdx.x} * kConvertThreads + threadIdx.x;
@@ -20,7 +20,6 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
   __builtin_assume(threadIdx.x < S::kThreads);
   const rns::HeadBlock<kLogN> block(head, blockIdx.y, blockIdx.x);
   follow_previous_kernel();
-if (head.pass.admit & 8) admit_next_kernel(); //X
   if (block.idle()) return;
   rns::with_arithmetic(head.limbs[blockIdx.y].arithmetic, [&]<class A>(const A& math) {
     const tiles::Limb<A> limb = block.limb(math);

@@ -21,9 +21,13 @@ __global__ void __launch_bounds__(Block::kThreads, kTailThreadsPerSm / Block::kT
   constexpr u32 kTeamThreads = Block::S::kThreads;
   __builtin_assume(threadIdx.x < Block::kThreads);
   const Block block(tail, blockIdx.y, blockIdx.x, tile_memory());
-  if ((tail.pass.admit & 4) && threadIdx.x < 32) { const auto& l = tail.limbs[blockIdx.y]; const u32 sz = l.arithmetic.index() == 0 ? 8 : 16; const u32 fl = tail.pass.tree.leaf_floor; const u32 g = (blockIdx.x & ((1u << tail.log_tiles) - 1)) << tail.log_lines << (kStages - 8); const u32 n = sz << tail.log_lines << (kStages - 8); for (u32 o = threadIdx.x * 128; o < 240 * n; o += 4096) prefetch((const char*)l.twiddles + (o < 224 * n ? ((2u << fl) + g * 224) * sz + o : ((1u << fl) + g * 16) * sz + o - 224 * n)); } //X
+  if constexpr (std::is_same_v<Ending, rns::KeyProduct>) {
+    __shared__ u32 unread[Block::kThreads];
+    block.for_each_twiddle_sector(threadIdx.x, [](const void* sector) {
+      prefetch_to_first_level(sector, &unread[threadIdx.x]);
+    });
+  }
   follow_previous_kernel();
-  if (tail.pass.admit & 2) admit_next_kernel(); //X
   block.fetch(threadIdx.x);
   for (u32 job = threadIdx.x / kTeamThreads;; job += rns::kTailTeams) {
     const u32 busy_lanes = __ballot_sync(~0U, job < block.jobs());
@@ -42,10 +46,11 @@ __global__ void __launch_bounds__(Block::kThreads, kTailThreadsPerSm / Block::kT
 template <class Ending>
 void launch_tail(Stream& stream, const rns::Tail<Ending>& tail) {
   with_stages(tail, [&]<u32 kStages>() {
-    launch_kernel(stream,
-                  {address_of(tail_kernel<Ending, kStages>),
-                   rns::TailBlock<Ending, kStages>::kThreads, tail.line_bytes << tail.log_lines, true},
-                  tail.count << tail.log_tiles, tail.rows, &tail);
+    launch_kernel(
+        stream,
+        {address_of(tail_kernel<Ending, kStages>), rns::TailBlock<Ending, kStages>::kThreads,
+         tail.line_bytes << tail.log_lines, true},
+        tail.count << tail.log_tiles, tail.rows, &tail);
   });
 }
 

@@ -6,7 +6,7 @@
 namespace mgpu::cuda {
 namespace {
 
-constexpr u32 kSharedWithoutAsking = 48 << 10;
+constexpr u32 kSharedWithoutAsking = 47 << 10;  // of 48 KiB, some of which may be static
 
 // Every file is compiled for the same architectures, so this kernel speaks for all.
 __global__ void witness_kernel() {}

@@ -47,7 +47,7 @@ class CudaNtt final : public tiles::TileKernels {
   void launch(Stream& stream, const tiles::TileLaunch& call) const override {
     if (tiles::kCatalogue[call.kernel].tile.role == tiles::Role::kTwoPass) {
       const auto& both = *static_cast<const tiles::TwoPass*>(call.work);
-      stream.fill(both.counters, 0, both.groups * sizeof(u32));
+      stream.fill(both.counters, 0, both.polynomials * sizeof(u32));
     }
     const KernelEntry& kernel =
         kShardEntries[call.kernel % kNttShards](call.kernel / kNttShards, call.direction);

@@ -86,20 +86,18 @@ class BlockHalf {
 };
 
 template <class Program, int kPhase = 0>
-__device__ __forceinline__ void run_round(Program& program, const BlockHalf<Program::kThreads>& half, const tiles::Pass& pass, u32 turns) {
+__device__ __forceinline__ void run_round(Program& program,
+                                          const BlockHalf<Program::kThreads>& half) {
   program.template run<kPhase>();
-  if (turns == 3 && kPhase == 3) half.end_turn(); //X
-  if (turns == 1 || turns == 2) //X
   if constexpr (kPhase == Program::kLastOfTurn) half.end_turn();
   if constexpr (kPhase + 1 == Program::kFirstOfTurn) {
-    if (!turns) half.sync(); else //X
     half.await_turn();
   } else if constexpr (Program::warp_barrier(kPhase)) {
     __syncwarp();
   } else {
     half.sync();
   }
-  if constexpr (kPhase + 1 < Program::kPhases) run_round<Program, kPhase + 1>(program, half, pass, turns);
+  if constexpr (kPhase + 1 < Program::kPhases) run_round<Program, kPhase + 1>(program, half);
 }
 
 template <class Program>
@@ -114,7 +112,7 @@ __global__ void __launch_bounds__(Program::kThreads, Program::kBlocksPerSm)
   program.fetch();
   __syncthreads();
   const BlockHalf<Program::kThreads> half;
-  for (u32 turns = pass.turns; program.has_tile(); turns = turns == 2 ? 0 : turns) run_round(program, half, pass, turns);
+  while (program.has_tile()) run_round(program, half);
 }
 
 // Counts a block's tile as done, once all its stores can be seen.

@@ -1,9 +1,16 @@
-// Hints that bring memory into the second-level cache before a kernel needs it.
+// Hints that bring memory into a cache before a kernel needs it: the second level, unless they say.
 #pragma once
 
 #include "kernels/ntt/line.hpp"
 
 namespace mgpu::cuda {
+
+// By a copy of one word to shared memory, which nothing waits for. On Hopper, the instruction
+// for this gains no more than that for the second level.
+__device__ __forceinline__ void prefetch_to_first_level(const void* address, u32* unread) {
+  const auto shared = static_cast<u32>(__cvta_generic_to_shared(unread));
+  asm volatile("cp.async.ca.shared.global [%0], [%1], 4;" ::"r"(shared), "l"(address));
+}
 
 // Together, the threads of a block touch each cache line of a tile of rows or columns.
 template <class S, class Word>

@@ -14,10 +14,10 @@ namespace mgpu::rns {
 
 struct alignas(kVectorBytes) ByteTarget {
   Field field;
-  u64 per_own;       // in Montgomery form
-  u64 constant;      // these two are times 2^32, as the matrix is
+  u64 per_own;   // in Montgomery form
+  u64 constant;  // these two are times 2^32, as the matrix is
   u64 per_overflow;
-  u32 inverse;       // of the prime, modulo 2^32
+  u32 inverse;  // of the prime, modulo 2^32
   u32 limb;
   u64 unused;
 };
@@ -38,8 +38,11 @@ template <u32 kBlocks, bool kBare>
 struct TensorConvert : Convert {
   static constexpr u32 kTiles = kBlocks <= 2 ? 4 : 2;    // of a warp
   static constexpr u32 kLogEach = kBlocks <= 2 ? 1 : 0;  // coefficients for each thread
+  // Of 128 threads. Few enough to leave registers for several products in flight.
+  static constexpr u32 kBlocksPerSm = kBlocks <= 3 ? 4 : 3;
 
   using Rows = u32[kTiles][kBlocks][4];
+  using Columns = std::array<Pair, 2 * kBlocks>;
 
   // An integer as 16-bit places, each of which holds more than that.
   struct Places {
@@ -55,15 +58,15 @@ struct TensorConvert : Convert {
     const u32 lane = low(at.index) % 32;
     const u64 first = ((at.index - lane) << kLogEach) + lane / 4 * 2;
     const Conversion part = load_constant(conversions + row);
-    Rows rows;
-    read_rows(rows, part, in.at(at.polynomial) + first, lane % 4);
-
     const auto* targets = reinterpret_cast<const ByteTarget*>(table + part.bytes);
     const u32 padded = (part.target_count + 3) / 4 * 4;
     const auto* blocks = reinterpret_cast<const ByteBlock*>(targets + padded);
+    Rows rows;
+    read_rows(rows, part, in.at(at.polynomial) + first, lane % 4);
+
     u32 v[kTiles][2] = {};
     if (!kBare && overflow.used()) {
-      multiply_tiles(rows, blocks, lane, [&](u32 tile, const Places(&sums)[2]) {
+      multiply_tiles(rows, take_columns(blocks, lane), [&](u32 tile, const Places(&sums)[2]) {
         each<2>([&](int k) {
           const u64 estimate = overflow.bias + static_cast<u64>(sums[k].value());
           v[tile][k] = overflow_of(estimate, part, at.polynomial, first + 16 * tile + k);
@@ -72,10 +75,19 @@ struct TensorConvert : Convert {
     }
 
     u64* const to = kept(out.at(at.polynomial) + first);
+    // Each round's constants are loaded in the round before.
+    ByteTarget next_target = load_constant(targets + lane % 4);
+    Columns next_columns = take_columns(blocks, lane);
+    MGPU_NO_UNROLL
     for (u32 j = lane % 4; j < padded; j += 4) {
-      const ByteTarget target = load_constant(targets + j);
+      const ByteTarget target = next_target;
+      const Columns columns = next_columns;
+      if (j + 4 < padded) {
+        next_target = load_constant(targets + j + 4);
+        next_columns = take_columns(blocks, lane);
+      }
       const u64 start = u64{target.limb} * low(length);
-      multiply_tiles(rows, blocks, lane, [&](u32 tile, const Places(&sums)[2]) {
+      multiply_tiles(rows, columns, [&](u32 tile, const Places(&sums)[2]) {
         Pair x = {{reduce(target, sums[0], v[tile][0]), reduce(target, sums[1], v[tile][1])}};
         if (j >= part.target_count) return;
         const u64 offset = first + start + 16 * tile;
@@ -108,23 +120,28 @@ struct TensorConvert : Convert {
     });
   }
 
-  // Calls take(tile, the sums of the lane's two coefficients), and moves on to the next blocks.
-  template <class Take>
-  static MGPU_HD void multiply_tiles(const Rows& rows, const ByteBlock*& blocks, u32 lane,
-                                     Take take) {
-    Pair columns[kBlocks][2];
+  // The lane's part of the matrix for four targets. Moves on to the next four.
+  static MGPU_HD Columns take_columns(const ByteBlock*& blocks, u32 lane) {
+    Columns columns;
     each<2 * kBlocks>(
-        [&](u32 i) { columns[i / 2][i % 2] = load_constant(&blocks[i / 2].lanes[i % 2][lane]); });
+        [&](u32 i) { columns[i] = load_constant(&blocks[i / 2].lanes[i % 2][lane]); });
     blocks += kBlocks;
+    return columns;
+  }
+
+  // Calls take(tile, the sums of the lane's two coefficients).
+  template <class Take>
+  static MGPU_HD void multiply_tiles(const Rows& rows, const Columns& columns, Take take) {
     each<kTiles>([&](u32 tile) {
+      u32 bytes[4][4] = {};
+      each<4 * kBlocks>([&](u32 i) {
+        const u64 column = columns[i / 2].words[i % 2];
+        multiply_bytes<2>(bytes[i % 4], rows[tile][i / 4], {low(column), high(column)});
+      });
       Places sums[2];
-      each<4>([&](u32 u) {
-        u32 bytes[4] = {};
-        each<kBlocks>([&](u32 block) {
-          const u64 column = columns[block][u / 2].words[u % 2];
-          multiply_bytes<2>(bytes, rows[tile][block], {low(column), high(column)});
-        });
-        each<2>([&](int k) { sums[k].at[u] = multiply_add(bytes[2 * k + 1], 1U << 8, bytes[2 * k]); });
+      each<8>([&](u32 i) {
+        const u32* pair = bytes[i / 2] + i % 2 * 2;
+        sums[i % 2].at[i / 2] = multiply_add(pair[1], 1U << 8, pair[0]);
       });
       take(tile, sums);
     });

@@ -59,10 +59,8 @@ inline constexpr auto kTiles64 = std::to_array<Tile>({
     {kTwistedForward, kAcross, 8,  4, 4, 4},
     {kTwistedForward, kAlong,  8,  4, 3, 8},
     {kTwistedForward, kNarrow, 8,  4, 1, 24},
-    {kTwistedForward, kAlong,  12, 4, 0, 4},
     {kTwistedInverse, kAcross, 8,  4, 4, 4},
     {kTwistedInverse, kAlong,  8,  4, 4, 4},
-    {kTwistedInverse, kAlong,  12, 4, 2, 1, false, true},
 });
 // clang-format on
 
@@ -75,7 +73,7 @@ struct Catalogue<Field31> {
   static constexpr auto kTiles = catalogue::kTiles31;
 
   static constexpr Cut cut(u32 log_length, bool long_lines) {
-    if (log_length <= 14) return {8, log_length - 8};
+    if (log_length <= 16) return {8, log_length - 8};
     if (log_length <= 20) return {10, log_length - 10};
     if (log_length <= 22) return long_lines ? Cut{12, log_length - 12} : Cut{8, 6};
     return {10, log_length <= 24 ? 6U : 8U};
@@ -86,9 +84,9 @@ template <>
 struct Catalogue<Field64> {
   static constexpr auto kTiles = catalogue::kTiles64;
 
-  static constexpr Cut cut(u32 log_length, bool long_lines) {
+  static constexpr Cut cut(u32 log_length, bool /*long_lines*/) {
     if (log_length <= 16) return {8, log_length - 8};
-    if (log_length <= 20) return long_lines ? Cut{12, log_length - 12} : Cut{8, 4};
+    if (log_length <= 20) return {8, 4};
     return {8, log_length <= 24 ? log_length - 16 : 8};
   }
 };

@@ -1,4 +1,3 @@
-#include "base/knob.hpp" //X
 #include "kernels/lde/matrix_kernels.hpp"
 
 #include <algorithm>
@@ -24,7 +23,6 @@ class Scheduler {
       : job_(job), contiguous_(job.out_strides.element == 1) {
     const Cut cut = card.cut.value_or(
         Catalogue<F>::cut(job.log_length, contiguous_ && card.shared_bytes >= kLongLineBytes));
-if (knob("CUT",0)) const_cast<Cut&>(cut) = {u32(knob("CUT",0)/100), u32(knob("CUT",0)%100)}; //X
     constexpr u32 kMostBetween = 8;
     starts_ = {0, cut.top};
     for (u32 left = job.log_length - cut.inner - cut.top; left > 0;) {
@@ -118,9 +116,8 @@ void MatrixKernels::transform(Stream& stream, const MatrixJob& whole) const {
       const std::vector<Stretch> stretches = Scheduler<F>(card_, job).stretches();
       for (const Stretch& stretch : stretches) {
         Pass<F> pass = PassMaker<F>(job, stretch, &stretch == stretches.data()).pass();
-        // Half a wave of blocks later.
-        pass.lookahead = card_.multiprocessors * stretch.tile->blocks_per_sm / 2;
-pass.lookahead = pass.lookahead * knob("AHEAD",2) / 2; //X
+        // A quarter of a wave of blocks later.
+        pass.lookahead = card_.multiprocessors * stretch.tile->blocks_per_sm / 4;
         launch(stream, kFirstKernel<F> + (stretch.tile - Catalogue<F>::kTiles.data()), pass.blocks,
                &pass);
       }

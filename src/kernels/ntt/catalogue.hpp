@@ -74,7 +74,7 @@ inline constexpr auto kOf<Fp64> = std::to_array<Series>({
     {kRows,    kUsual,   {13, 14}, 5, 128},
     {kColumns, kUsual,   {5, 8},   4, 64},
     {kGeneral, kUsual,   {0, 8},   4, 128},
-    {kColumns, kTwoPass, {6, 8},   4, 64, 8},
+    {kColumns, kTwoPass, {7, 8},   4, 64, 8},
     {kColumns, kTwoPass, {8, 8},   4, 64, 9},
     {kColumns, kTwoPass, {8, 8},   4, 64, 10},
     {kRows,    kSmall,   {8, 10},  3, 64, 0, 2},

@@ -38,7 +38,6 @@ struct Pass {
   u32 rounds;
   u32 lines_between_rounds;
   u32 lines_between_teams;
-  u32 pf, turns, admit; //X
 };
 
 template <class A>

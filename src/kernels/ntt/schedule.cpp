@@ -1,4 +1,3 @@
-#include "base/knob.hpp" //X
 #include <algorithm>
 #include <cstdint>
 
@@ -116,7 +115,6 @@ class Scheduler {
   [[nodiscard]] u32 row_stages(u32 left) const {
     if (rows_.empty() || left < rows_.first) return 0;
     const u32 longest = (fuses_ ? shelf_.stages(Kind::kRows, Role::kFused) : rows_).last;
-    if (left <= knob("LONG",99)) //X
     if (left <= (under(card_.tuning.long_row_bytes_per_sm) ? liked_.usual_rows : longest) &&
         room_for(fuses_ ? 2 : 1, left)) {
       return left;
@@ -164,7 +162,6 @@ class Scheduler {
            kTensorSharedBytes[range.last - range.first] > card_.shared_bytes) {
       --range.last;
     }
-range.last = knob("TMAX", range.last); if (range.last == 0) return 0; //X
     const u32 even = divide_up(left, divide_up(left, range.last));
     return range.contains(even) && lines_per_node(even) >= kTensorLines ? even : 0;
   }
@@ -181,7 +178,6 @@ range.last = knob("TMAX", range.last); if (range.last == 0) return 0; //X
     pass.rounds = divide_up(tiles, room / nodes * teams);
     const u64 blocks = divide_up(tiles, pass.rounds * teams);
     pass.blocks_per_node = Divisor(blocks);
-pass.turns = knob("TURNS",0); //X
     // Memory likes teams side by side, but a series of twists needs each column after the last.
     pass.lines_between_rounds = kTensorLines * (pass.twists ? 1 : blocks * teams);
     pass.lines_between_teams = kTensorLines * (pass.twists ? pass.rounds : 1);
@@ -189,7 +185,8 @@ pass.turns = knob("TURNS",0); //X
   }
 
   void add_passes_until(u32 end) {
-    while (const u32 stages = tensor_stages(end - std::min(done_, end))) add_pass(Kind::kTensor, stages);
+    while (const u32 stages = tensor_stages(end - std::min(done_, end)))
+      add_pass(Kind::kTensor, stages);
     while (done_ < end) {
       const u32 stages = columns_.empty() ? 0 : share(end - done_, Kind::kColumns);
       const Kernel* columns = shelf_.find(Kind::kColumns, Role::kUsual, stages);
@@ -274,7 +271,6 @@ TableFormat TileKernels::format(const TransformField& field) const {
   if (field.log_n > liked.max_untwisted) {
     format.outer_stages = std::min(field.log_n - liked.usual_rows, card_.tuning.max_outer_stages);
   }
-if (knob("INNER",0)) format.outer_stages = field.log_n - knob("INNER",0); //X
   format.steps = std::visit([]<class A>(const A&) { return WholeSteps<A>; }, format.arithmetic);
   format.run_ratios = field.element_bytes > sizeof(u64);
   format.grouped_leaves = !format.steps && !format.run_ratios;
@@ -317,30 +313,19 @@ std::optional<TwoPass> TileKernels::join_passes(const NttJob& job, const std::ve
     return std::nullopt;
   }
 
-  // A limb's last group may be short, and its idle lines cost as much as any.
-  constexpr u32 kIdleShare = 16;
-  const u32 batch = passes.front().batch.value();
-  u32 group = std::max<u64>(card_.tuning.two_pass_group_bytes / bytes_of(job, 1), 1);
-  group = std::min(group, 1U << kernel->rows.log_lines);
-  if (knob("GROUP",0)) group = knob("GROUP",0); //X
-  while (-batch % group * kIdleShare > batch) group /= 2;
-  const auto groups_per_limb = static_cast<u32>(divide_up(batch, group));
-  const u32 groups = groups_per_limb * limbs;
   TwoPass both = {
       .passes = {passes[0], passes[1]},
-      .log_tiles = log_n + std::countr_zero(group) - kernel->tile.stages - kernel->tile.log_lines,
-      .batch = batch,
-      .groups_per_limb = Divisor(groups_per_limb),
-      .groups = groups,
+      .log_tiles = log_n - kernel->tile.stages - kernel->tile.log_lines,
+      .batch = passes.front().batch,
+      .polynomials = static_cast<u32>(polynomials),
       .lag = static_cast<u32>(
-          std::min<u64>(card_.tuning.two_pass_lag_bytes / bytes_of(job, group), groups)),
+          std::min(card_.tuning.two_pass_lag_bytes / bytes_of(job, 1), polynomials)),
       .counters = job.counters.data(),
   };
-  if (knob("LAG",0)) both.lag = std::max<u64>(1, std::min<u64>((u64(knob("LAG",0)) << 20) / bytes_of(job, group), groups)); //X
   for (Pass& pass : both.passes) {
     pass.kernel = kernel;
-    pass.batch = Divisor(group);
-    pass.lines = u64{group} << (log_n - pass.stages);
+    pass.batch = Divisor(1);
+    pass.lines = pow2(log_n - pass.stages);
   }
   return both;
 }

@@ -127,19 +127,26 @@ class TensorPass {
   [[nodiscard]] MGPU_HD bool in_rows() const {
     return pass_.column_bits == 0 && pow2(outer_bits()) >= kTensorLines && !pass_.out.interleaved();
   }
-  [[nodiscard]] MGPU_HD u32 index_of_halves() const { return lane() / (in_rows() ? 2 * kRadix : 2); }
+  [[nodiscard]] MGPU_HD u32 index_of_halves() const {
+    return lane() / (in_rows() ? 2 * kRadix : 2);
+  }
   [[nodiscard]] MGPU_HD u32 point_of_halves() const {
     return warp() * kRadix + (in_rows() ? lane() / 2 % kRadix : 0);
   }
-  [[nodiscard]] MGPU_HD Line line_of_halves() const { return line(first_line_ + index_of_halves()); }
+  [[nodiscard]] MGPU_HD Line line_of_halves() const {
+    return line(first_line_ + index_of_halves());
+  }
 
   template <class Word>
   [[nodiscard]] MGPU_HD auto* first_half(Word* data, const Strides& strides, u32 node_mask) const {
     using Result = std::conditional_t<std::is_const_v<Word>, const Half, Half>;
-    return reinterpret_cast<Result*>(data + offset(strides, line_of_halves(), node_mask, point_of_halves())) + lane() % 2;
+    return reinterpret_cast<Result*>(
+               data + offset(strides, line_of_halves(), node_mask, point_of_halves())) +
+           lane() % 2;
   }
   [[nodiscard]] MGPU_HD u64 half_step(const Strides& strides) const {
-    return 2 * strides.element << (in_rows() ? pass_.tree_stage + kTile.stages + 1 : pass_.column_bits);
+    return 2 * strides.element << (in_rows() ? pass_.tree_stage + kTile.stages + 1
+                                             : pass_.column_bits);
   }
 
   template <class Visit>
@@ -199,9 +206,7 @@ class TensorPass {
   }
 
   // Between the steps, a lane's words stay together, in the order that a product wants.
-  [[nodiscard]] MGPU_HD Half* own_bottoms(u32 point) const {
-    return &tile().halves[point][lane()];
-  }
+  [[nodiscard]] MGPU_HD Half* own_bottoms(u32 point) const { return &tile().halves[point][lane()]; }
   [[nodiscard]] MGPU_HD u32* own_tops(u32 point) const {
     return tile().tops[point][lane() / 2].words + lane() % 2 * 2;
   }
@@ -271,7 +276,9 @@ class TensorPass {
       return math.joiner().join(x, load<Vector<u32>>(&tile().tops[own_point()][index]));
     };
     if (kForward ? !pass_.twists : pass_.first_stage != 0 || pass_.layout.outer_stages != 0) {
-      return change_elements<true>([&](const Uint256& x, u32 index) { return math.field().reduce_rarely(joined(x, index)); });
+      return change_elements<true>([&](const Uint256& x, u32 index) {
+        return math.field().reduce_rarely(joined(x, index));
+      });
     }
     change_elements<false>([&](const Uint256& x, u32 index) {
       if constexpr (kForward) return twisted(joined(x, index), index);
@@ -298,7 +305,7 @@ class TensorPass {
     if (column < twist_column_) [[unlikely]] {
       twist_column_ = column;
       twist = table_.twist(math, block_of(own_point()), column,
-                            kForward ? Scaling::kNone : pass_.scaling);
+                           kForward ? Scaling::kNone : pass_.scaling);
     }
     const Uint256* ratio = memory_.ratios[own_point()].value.parts;
     MGPU_NO_UNROLL

@@ -35,7 +35,6 @@ struct Tuning {
   // first by enough that it seldom waits, and little enough that it finds the data in that cache.
   u64 min_two_pass_bytes;
   u64 two_pass_lag_bytes;
-  u64 two_pass_group_bytes;  // a power of two, well below the lag
 };
 
 }  // namespace mgpu::tiles

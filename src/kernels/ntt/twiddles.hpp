@@ -72,7 +72,7 @@ struct TreeLayout {
   u32 heap;
   u32 leaf_floor;  // the tree's depth if it is a plain heap
   u32 steps;       // 0 if there are none
-  u32 shifted;  // 0 if the first twiddle of every stage is 1
+  u32 shifted;     // 0 if the first twiddle of every stage is 1
 
   friend bool operator==(const TreeLayout&, const TreeLayout&) = default;
 };

@@ -25,6 +25,19 @@ constexpr int fitting(size_t bytes, size_t most = 32) {
   return static_cast<int>(sizeof(T) > bytes ? 1 : std::min(bytes / sizeof(T), most));
 }
 
+// A block that works long between its loads and its stores leaves memory idle. So it has the tile
+// of a later block brought into the cache: on an H200, from 64 to 200 blocks later all do as well.
+inline constexpr u64 kLookahead = 128;
+
+template <u32 kThreads, u32 kTile, class Element>
+MGPU_HD void prefetch_tile(const Element* in, u64 n, u64 tile, u32 thread) {
+  constexpr u32 kLineBytes = 128;
+  if (tile >= n / kTile) return;
+  for (u32 at = thread * kLineBytes; at < kTile * sizeof(Element); at += kThreads * kLineBytes) {
+    prefetch(reinterpret_cast<const char*>(in + tile * kTile) + at);
+  }
+}
+
 // The kEach elements of a thread. They are kThreads apart, so that neighbouring threads touch
 // neighbouring memory, and those past the end of the vector are left out.
 template <u32 kThreads, int kEach>

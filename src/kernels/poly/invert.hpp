@@ -39,6 +39,7 @@ struct Invert {
     Word* nodes = shared.nodes;
     typename Block::template Registers<Held> held;
     block.phase([&](u32 thread) {
+      prefetch_tile<kThreads, Part::kTile>(in, n, block.index + kLookahead, thread);
       nodes[kThreads + thread] = ascend(Part(block.index, thread, n), held[thread]);
     });
     MGPU_NO_UNROLL

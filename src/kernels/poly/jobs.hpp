@@ -20,12 +20,12 @@ namespace poly {
 template <class Base>
 struct KernelOver {
   template <class... Fs>
-  using Pointer = std::variant<const Combine<Fs>*..., const PowerTables<Fs>*...,
-                               const Scale<Fs>*..., const Invert<Fs>*...,
-                               const Scan<Fs, Recurrence::kSum>*...,
-                               const Scan<Fs, Recurrence::kProduct>*...,
-                               const Scan<Fs, Recurrence::kHorner>*..., const Lagrange<Fs>*...,
-                               const WeightedSums<Fs>*..., const AddRows<Fs>*...>;
+  using Pointer =
+      std::variant<const Combine<Fs>*..., const PowerTables<Fs>*..., const Scale<Fs>*...,
+                   const Invert<Fs>*..., const Scan<Fs, Recurrence::kSum>*...,
+                   const Scan<Fs, Recurrence::kProduct>*...,
+                   const Scan<Fs, Recurrence::kHorner>*..., const Lagrange<Fs>*...,
+                   const WeightedSums<Fs>*..., const AddRows<Fs>*...>;
 
   Pointer<Extension<Base, 1>, Extension<Base, 2>, Extension<Base, 4>> pointer;
 };

@@ -14,33 +14,35 @@ namespace mgpu::poly {
 // An element on its way between blocks, in memory that starts as zeros. Each digit travels in one
 // word with a mark, so no fence is needed.
 template <class Element>
-class Post {
- public:
+struct Post {
+  static constexpr u32 kDigits = sizeof(Element) / sizeof(u32);
+  using Digits = std::array<u32, kDigits>;
+
   MGPU_HD void send(const Element& x) {
     const auto sent = std::bit_cast<Digits>(x);
-    each<kDigits>([&](int i) { words_[i] = join(sent.at[i], 1); });
+    each<kDigits>([&](int i) { words[i] = join(sent[i], 1); });
   }
 
   [[nodiscard]] MGPU_HD Element await() const {
+    return std::bit_cast<Element>(await_digits([&](u32 i) { return words[i]; }));
+  }
+
+  // Those of as many words, which read(i) gives.
+  template <class Read>
+  static MGPU_HD Digits await_digits(const Read& read) {
     Digits received;
     for (u32 marks = 0; marks != kDigits;) {
       marks = 0;
       each<kDigits>([&](int i) {
-        const u64 word = words_[i];
-        received.at[i] = low(word);
+        const u64 word = read(i);
+        received[i] = low(word);
         marks += high(word);
       });
     }
-    return std::bit_cast<Element>(received);
+    return received;
   }
 
- private:
-  static constexpr int kDigits = sizeof(Element) / sizeof(u32);
-  struct Digits {
-    u32 at[kDigits];
-  };
-
-  volatile u64 words_[kDigits];
+  volatile u64 words[kDigits];
 };
 
 // Horner's rule is out[i] = in[i] + z * out[i + 1], and so runs from the end.
@@ -84,7 +86,11 @@ struct Scan {
   template <class Block>
   MGPU_HD void run(const Block& block, Shared& shared) const {
     const u64 first = (kBackwards ? blocks() - 1 - block.index : block.index) * kTile;
-    block.phase([&](u32 thread) { fetch(shared.tile, first, thread); });
+    block.phase([&](u32 thread) {
+      const u64 later = first / kTile + (kBackwards ? 0 - kLookahead : kLookahead);
+      prefetch_tile<kThreads, kTile>(in, n, later, thread);
+      fetch(shared.tile, first, thread);
+    });
     block.phase([&](u32 thread) { shared.runs[thread] = total_of_run(shared.tile, thread); });
     ascend(block, shared.runs, 0);
     look_back(block, shared.runs[kThreads - 1], shared.tiles);
@@ -213,13 +219,27 @@ struct Scan {
     }
   }
 
+  // Those of the kThreads tiles before `own`. Neighbouring threads wait for neighbouring digits, so
+  // that each sector is asked for once.
+  MGPU_HD void await_totals(Element* totals, u64 own, u32 thread) const {
+    constexpr u32 kDigits = Post<Element>::kDigits;
+    const auto back = [&](u32 k) { return kThreads - (k * kThreads + thread) / kDigits; };
+    const auto digits = Post<Element>::await_digits([&](u32 k) {
+      return back(k) <= own ? posts[own - back(k)].total.words[thread % kDigits] : join(0, 1);
+    });
+    each<kDigits>([&](u32 k) {
+      char* place = reinterpret_cast<char*>(totals) + (k * kThreads + thread) * sizeof(u32);
+      if (back(k) <= own) store(place, digits[k]);
+    });
+    if (kThreads - thread > own) totals[thread] = neutral();
+  }
+
   // Replaces the tile's total by its carry.
   template <class Block>
   MGPU_HD void look_back(const Block& block, Element& root, Element* totals) const {
     block.phase([&](u32 thread) {
       if (thread == 0 && posts != nullptr) posts[block.index].total.send(root);
-      const u64 back = kThreads - thread;
-      totals[thread] = back <= block.index ? posts[block.index - back].total.await() : neutral();
+      await_totals(totals, block.index, thread);
     });
     ascend(block, totals, kLogThreads);
     block.phase([&](u32 thread) {

@@ -1,8 +1,9 @@
 // Sums of a matrix's rows, each times a weight from the extension field.
 //
 // The rows are cut into chunks, and a chunk's rows are dealt to its lanes in turn. A thread takes
-// one column of one lane, and leaves a partial sum; AddRows then adds those up. Neighbouring
-// threads have neighbouring columns or lanes, whichever are neighbours in memory.
+// a few columns of one lane, which share their weights, and leaves a partial sum of each; AddRows
+// then adds those up. Neighbouring threads have neighbouring columns or lanes, whichever are
+// neighbours in memory.
 #pragma once
 
 #include "kernels/poly/block.hpp"
@@ -16,8 +17,10 @@ struct WeightedSums {
   using Element = typename F::Element;
   using Word = typename F::Word;
   using Shared = NothingShared;
-  static constexpr u32 kThreads = 256;
-  static constexpr int kBatch = fitting<Element>(256, 64 / sizeof(Word));  // rows in flight
+  static constexpr u32 kThreads = 128;
+  static constexpr int kColumns = fitting<Element>(128 / sizeof(Word), 4);  // of a thread
+  static constexpr int kBatch =
+      fitting<Word>(64 / kColumns, fitting<Element>(128));  // rows in flight
 
   F field;
   Element* out;  // [chunk][lane][column]
@@ -35,54 +38,73 @@ struct WeightedSums {
   [[nodiscard]] MGPU_HD u64 partial_rows() const {
     return (((rows - 1) >> (log_lanes + log_steps)) + 1) << log_lanes;
   }
-  [[nodiscard]] u64 blocks() const { return divide_up(partial_rows() * width, kThreads); }
+  // The threads of a lane, and so the distance between a thread's columns.
+  [[nodiscard]] MGPU_HD u64 spacing() const { return divide_up(width, kColumns); }
+  [[nodiscard]] u64 blocks() const { return divide_up(partial_rows() * spacing(), kThreads); }
 
   template <class Block>
   MGPU_HD void run(const Block& block, Shared& /*shared*/) const {
     block.phase([&](u32 thread) {
       const u64 index = block.index * kThreads + thread;
-      if (index >= partial_rows() * width) return;
-      const u32 lanes = 1U << log_lanes;
+      if (index >= partial_rows() * spacing()) return;
       const bool by_rows = strides.interleaved();
       const u64 outer = by_rows ? index : index >> log_lanes;
-      const u64 column = outer % width;
-      const u64 lane = (by_rows ? outer / width : index) & (lanes - 1);
-      const u64 chunk = outer / width >> (by_rows ? log_lanes : 0);
-      out[(chunk * lanes + lane) * width + column] = partial_sum(chunk, lane, column);
+      const u64 lane = (by_rows ? outer / spacing() : index) & (pow2(log_lanes) - 1);
+      sum_columns(outer / spacing() >> (by_rows ? log_lanes : 0), lane, outer % spacing());
     });
   }
 
  private:
-  [[nodiscard]] MGPU_HD Element partial_sum(u64 chunk, u32 lane, u64 column) const {
-    const u64 row = (chunk << (log_lanes + log_steps)) + lane;
-    if (row >= rows) return {};
-    const bool factored = lane_weights != nullptr;
-    const Word* entry = matrix + row * strides.element + column * strides.batch;
-    const u64 entry_step = strides.element << log_lanes;
-    const Element* weight = factored ? weights : weights + row;
-    const u32 weight_step = factored ? 1 : 1U << log_lanes;
-
-    WordSum<F> sums[F::kDegree];
-    const auto take = [&]<int kCount>() {
-      Word x[kCount];
-      each<kCount>([&](int k) { x[k] = load<Word>(entry + k * entry_step); });
-      each<kCount>([&](int k) {
-        const auto w = load<Element>(weight + k * weight_step);
-        each<F::kDegree>([&](int i) { sums[i].add(field, x[k], w.c[i]); });
+  MGPU_HD void sum_columns(u64 chunk, u32 lane, u64 first_column) const {
+    const auto each_column = [&](const auto& body) {
+      each<kColumns>([&](int c) {
+        if (c == 0 || first_column + c * spacing() < width) body(c);
       });
-      entry += kCount * entry_step;
-      weight += kCount * weight_step;
     };
-    u32 left = smaller(((rows - 1 - row) >> log_lanes) + 1, pow2(log_steps));
-    MGPU_NO_UNROLL
-    for (; left >= kBatch; left -= kBatch) take.template operator()<kBatch>();
-    MGPU_NO_UNROLL
-    for (; left > 0; --left) take.template operator()<1>();
+    const u64 row = (chunk << (log_lanes + log_steps)) + lane;
+    const bool factored = lane_weights != nullptr;
+    const Word* entry = matrix + row * strides.element + first_column * strides.batch;
+    const Element* weight = factored ? weights : weights + row;
 
-    Element sum;
-    each<F::kDegree>([&](int i) { sum.c[i] = sums[i].total(field); });
-    if (!factored) return sum;
-    return field.multiply(field.multiply(sum, lane_weights[lane]), chunk_weights[chunk]);
+    WordSum<F> sums[kColumns][F::kDegree];
+    Word x[kBatch][kColumns] = {};
+    Element w[kBatch] = {};
+    const auto fetch = [&](int k) {
+      each_column([&](int c) { x[k][c] = load<Word>(entry + c * spacing() * strides.batch); });
+      w[k] = load<Element>(weight);
+      entry += strides.element << log_lanes;
+      weight += factored ? 1 : 1U << log_lanes;
+    };
+    const auto add = [&](int k) {
+      each_column([&](int c) {
+        each<F::kDegree>([&](int i) { sums[c][i].add(field, x[k][c], w[k].c[i]); });
+      });
+    };
+    const u32 steps =
+        row < rows ? smaller(((rows - 1 - row) >> log_lanes) + 1, pow2(log_steps)) : 0;
+    // A batch is fetched in the round before its own, or a compiler puts each load just before its
+    // use.
+    if (steps >= kBatch) each<kBatch>(fetch);
+    MGPU_NO_UNROLL
+    for (u32 left = steps / kBatch; left > 0;) {
+      each<kBatch>(add);
+      if (--left > 0) each<kBatch>(fetch);
+    }
+    MGPU_NO_UNROLL
+    for (u32 left = steps % kBatch; left > 0; --left) {
+      fetch(0);
+      add(0);
+    }
+
+    const Element factor = factored && steps > 0
+                               ? field.multiply(lane_weights[lane], chunk_weights[chunk])
+                               : Element{};
+    Element* to = out + ((chunk << log_lanes) + lane) * width + first_column;
+    each_column([&](int c) {
+      Element sum;
+      each<F::kDegree>([&](int i) { sum.c[i] = sums[c][i].total(field); });
+      to[c * spacing()] = factored ? field.multiply(sum, factor) : sum;
+    });
   }
 };
 

@@ -47,7 +47,8 @@ template <class Word>
 struct Automorphism {
   static constexpr u32 kLogEach = sizeof(Word) == 4 ? 3 : sizeof(Word) == 8 ? 2 : 0;
   static constexpr u32 kEach = 1U << kLogEach;
-  // In a rectangle, a thread has half a sector of two rows, and eight threads share a strip's column.
+  // In a rectangle, a thread has half a sector of two rows, and eight threads share a strip's
+  // column.
   static constexpr u32 kSector = kEach;
   static constexpr u32 kHalf = Vector<Word>::kWords;
   static constexpr u32 kColumnThreads = 8;
@@ -60,8 +61,8 @@ struct Automorphism {
   u64 inverse;  // modulo 2N
   Rectangles rectangles;
   Divisor columns[2];  // of half sectors, in each rectangle
-  u32 first_threads;  // those of the first rectangle
-  u64 threads_each;   // of a polynomial
+  u32 first_threads;   // those of the first rectangle
+  u64 threads_each;    // of a polynomial
   bool in_rectangles;
   PolysOf<Word> out;
   PolysOf<const Word> a;
@@ -78,7 +79,8 @@ struct Automorphism {
     if (both[0].height + both[1].height < kStripHeight) return kernel;
     const auto threads = [&](int i) {
       kernel.columns[i] = Divisor(2 * divide_up(both[i].width, kSector));
-      return kColumnThreads * kernel.columns[i].value() * low(divide_up(both[i].height, kStripHeight));
+      return kColumnThreads * kernel.columns[i].value() *
+             low(divide_up(both[i].height, kStripHeight));
     };
     kernel.in_rectangles = true;
     kernel.first_threads = threads(0);

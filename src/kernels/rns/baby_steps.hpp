@@ -65,7 +65,8 @@ struct BabySteps {
         if (has) from += diagonal_words;
       });
       ProductSum sums[2];
-      each<2 * kWidth>([&](u32 i) { sums[i % 2].add(entries[i / 2], rotated[i / 2].words[i % 2]); });
+      each<2 * kWidth>(
+          [&](u32 i) { sums[i % 2].add(entries[i / 2], rotated[i / 2].words[i % 2]); });
       each<2>([&](int c) {
         u64& result = to[layout.start(c, 0)];
         const u64 x = prime.field.multiply(reduce(prime.field, sums[c]), unit);

@@ -79,7 +79,8 @@ MGPU_HD Pair multiply(const Field& field, const Pair& x, u64 scalar) {
 // comes from an aligned run.
 MGPU_HD u32 galois_source(u32 index, u64 g, u32 log_n) {
   // ((2r + 1) * g - 1) / 2, for the reversed index r.
-  return reverse_bits((reverse_bits(index, log_n) * low(g) + low(g / 2)) & low(pow2(log_n) - 1), log_n);
+  return reverse_bits((reverse_bits(index, log_n) * low(g) + low(g / 2)) & low(pow2(log_n) - 1),
+                      log_n);
 }
 
 // An entry of a table of primes. Factors are in Montgomery form.

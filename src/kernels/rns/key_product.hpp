@@ -112,32 +112,33 @@ struct KeyProduct {
     return raised.at(polynomial) + layout.start(i < layout.own_digit(limb) ? i : i + 1, limb);
   }
 
-  // Its other "inputs" are read as they are. Visits the address of each, in the order of `finish`.
+  // Its other "inputs" are read as they are. Calls visit(limb, the index there) for each, in the
+  // order of `finish`. An aligned run of indexes stays one.
   template <class Visit>
   MGPU_HD void for_each_input(u32 row, u32 item, u32 index, Visit visit) const {
     const u32 limb = first_limb + row;
     const u32 own_digit = layout.own_digit(limb);
-    const u32 offset = (limb << layout.log_n) + index;
+    const u32 offset = limb << layout.log_n;
     const auto visit_key = [&](u32 j) {
-      each<2>([&](int c) { visit(key_of(limb, j, c) + index); });
+      each<2>([&](int c) { visit(key_of(limb, j, c), index); });
     };
     if (own_digit != layout.digits) {
       if (own) {
-        visit(own.at(item) + offset);
+        visit(own.at(item) + offset, index);
       } else {
-        each<4>([&](int i) { visit((i < 2 ? a : b)[i % 2].at(item) + offset); });
+        each<4>([&](int i) { visit((i < 2 ? a : b)[i % 2].at(item) + offset, index); });
       }
       visit_key(own_digit);
     }
     MGPU_NO_UNROLL
     for (u32 j = 0; j < layout.digits; ++j) {
       if (j == own_digit) continue;
-      if (!short_digits) visit(raised.at(item) + layout.start(j, 0) + offset);
+      if (!short_digits) visit(raised.at(item) + layout.start(j, limb), index);
       visit_key(j);
     }
     each<2>([&](int c) {
-      if (terms[c] && limb < term_limbs) visit(terms[c].at(item) + offset);
-      if (accumulates) visit(result(c, row, item, place_of(index)));
+      if (terms[c] && limb < term_limbs) visit(terms[c].at(item) + offset, index);
+      if (accumulates) visit(result(c, row, item), place_of(index));
     });
   }
 
@@ -153,31 +154,31 @@ struct KeyProduct {
     const u32 index = 2 * low(at.index);
     const auto read = [&](u32 i) { return load<Pair>(operand(row, at.polynomial, i) + index); };
     finish<4>(row, low(at.polynomial), index, read,
-              [](const u64* input) { return load_once<Pair>(input); });
+              [](const u64* limb, u32 i) { return load_once<Pair>(limb + i); });
   }
 
-  // At the even `index`, read(i) gives operand i with its transform complete, and take(address) the
-  // next input. The inputs of kAtOnce digits are taken together.
+  // At the even `index`, read(i) gives operand i with its transform complete, and take(limb, index)
+  // the next input. The inputs of kAtOnce digits are taken together.
   template <u32 kAtOnce, class Read, class Take>
   MGPU_HD void finish(u32 row, u32 item, u32 index, Read read, Take take) const {
     const u32 limb = first_limb + row;
-    const u32 offset = (limb << layout.log_n) + index;
+    const u32 offset = limb << layout.log_n;
+    const auto next = [&](const u64* input) { return take(input, index); };
     const Prime prime = load_constant(layout.primes + layout.map.prime(limb));
     const Field& field = prime.field;
     const bool deep = LongSum::deep(prime, layout.digits + 2);
     LongSum sums[2][2];
     const auto take_key = [&](u32 j) {
-      return std::array{take(key_of(limb, j, 0) + index), take(key_of(limb, j, 1) + index)};
+      return std::array{next(key_of(limb, j, 0)), next(key_of(limb, j, 1))};
     };
     const auto add_product = [&](const Pair& digit, const std::array<Pair, 2>& pair) {
-      each<4>(
-          [&](int i) { sums[i / 2][i % 2].add(digit.words[i % 2], pair[i / 2].words[i % 2]); });
+      each<4>([&](int i) { sums[i / 2][i % 2].add(digit.words[i % 2], pair[i / 2].words[i % 2]); });
     };
 
     const u32 own_digit = layout.own_digit(limb);
     if (own_digit != layout.digits) {
-      const Pair digit = own ? take(own.at(item) + offset)
-                             : Factors(a, b, item, offset, take).multiply(field, sums);
+      const Pair digit = own ? next(own.at(item) + offset)
+                             : Factors(a, b, item, offset, next).multiply(field, sums);
       add_product(digit, take_key(own_digit));
     }
     const u32 others = layout.digits - (own_digit != layout.digits ? 1 : 0);
@@ -189,7 +190,7 @@ struct KeyProduct {
         const u32 i = first + k;
         if (i >= others) return;
         const u32 j = i < own_digit ? i : i + 1;
-        digits[k] = short_digits ? read(i) : take(raised.at(item) + layout.start(j, 0) + offset);
+        digits[k] = short_digits ? read(i) : next(raised.at(item) + layout.start(j, limb));
         pairs[k] = take_key(j);
       });
       static_assert(LongSum::kRun % kAtOnce == 0);
@@ -204,13 +205,13 @@ struct KeyProduct {
     if (deep) each<2>([&](int c) { x[c] = multiply(field, x[c], prime.one); });
     const u32 place = place_of(index);
     each<2>([&](int c) {
-      if (terms[c] && limb < term_limbs) x[c] = add(field, x[c], take(terms[c].at(item) + offset));
+      if (terms[c] && limb < term_limbs) x[c] = add(field, x[c], next(terms[c].at(item) + offset));
       if (scales != nullptr) x[c] = multiply(field, x[c], load_constant(scales + limb));
       if (corrections[c]) x[c] = add(field, x[c], read(digit_operands(row) + c));
       if (place % 2 == 1) x[c] = {{x[c].words[1], x[c].words[0]}};
-      if (accumulates) x[c] = add(field, x[c], take(result(c, row, item, place)));
+      if (accumulates) x[c] = add(field, x[c], take(result(c, row, item), place / 2 * 2));
     });
-    each<2>([&](int c) { store_whole(result(c, row, item, place), x[c]); });
+    each<2>([&](int c) { store_whole(result(c, row, item) + place / 2 * 2, x[c]); });
   }
 
   [[nodiscard]] MGPU_HD const u64* key_of(u32 limb, u32 digit, u32 c) const {
@@ -221,8 +222,8 @@ struct KeyProduct {
   [[nodiscard]] MGPU_HD u32 place_of(u32 index) const {
     return galois_source(index, inverse_element, layout.log_n);
   }
-  [[nodiscard]] MGPU_HD u64* result(u32 c, u32 row, u32 item, u32 place) const {
-    return out[c].at(item) + ((row << layout.log_n) + place / 2 * 2);
+  [[nodiscard]] MGPU_HD u64* result(u32 c, u32 row, u32 item) const {
+    return out[c].at(item) + (row << layout.log_n);
   }
 };
 

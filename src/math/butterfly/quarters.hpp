@@ -61,8 +61,9 @@ class ByteMatrix {
     each<16>([&](int i) {
       const int g = i / 2;
       const int first = column(g, i % 2 * 2);
-      store(&vectors_[i % 2][4 * g + t], Vector<u32>{{columns[0][first], columns[1][first],
-                                                      columns[0][first + 2], columns[1][first + 2]}});
+      store(&vectors_[i % 2][4 * g + t],
+            Vector<u32>{{columns[0][first], columns[1][first], columns[0][first + 2],
+                         columns[1][first + 2]}});
     });
   }
 
@@ -181,7 +182,8 @@ class QuarterJoiner {
   // digits of q that they ignore leave less than 2^243 more. So the rest is below 2q, and seldom
   // above q.
   [[nodiscard]] MGPU_HD Uint256 join(const Uint256& bottoms, const Vector<u32>& tops) const {
-    const u64 top = mgpu::join(digit(bottoms, 7), tops.words[3]) + mgpu::join(offset_[7], offset_[8]);
+    const u64 top =
+        mgpu::join(digit(bottoms, 7), tops.words[3]) + mgpu::join(offset_[7], offset_[8]);
     const u32 quotient = multiply_high(low(top >> (shift_ % 32)), reciprocal_) >> kFractionBits;
     u32 sum[9];
     add_multiple(sum, bottoms, quotient, minus_q_);
@@ -196,7 +198,7 @@ class QuarterJoiner {
  private:
   static constexpr u32 kFractionBits = 12;
 
-  Uint256 minus_q_{};  // modulo 2^256
+  Uint256 minus_q_{};   // modulo 2^256
   u32 offset_[9] = {};  // modulo 2^288
   u32 shift_ = 0;
   u32 reciprocal_ = 0;

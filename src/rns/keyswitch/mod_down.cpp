@@ -126,7 +126,7 @@ void ModDown::on_evaluations(Chunk chunk, InnerProduct sums, const Lowering& job
   sums.kernel.terms = job.terms;
   sums.run(kept, dropped, paired(tail));
 
-  sums.split = can_split(basis_.plan(), chunk.stream, sums.kernel.layout.digits);
+  sums.split |= should_split(basis_.plan(), chunk.stream, sums.kernel.layout, chunk.count);
   const Pairs both = paired(correction(chunk, job, 2 * chunk.count, tail, tail, sums.split));
   sums.kernel.corrections = {both[0], both[1]};
   sums.kernel.inverse_element = inverse_element;

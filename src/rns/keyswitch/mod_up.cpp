@@ -71,7 +71,8 @@ bool ModUp::raise(const Chunk& chunk, const Raising& job, Polys out, bool skips_
     levels_[job.level - 1].run(chunk.stream, table_, {.out = out, .in = digits.source},
                                basis_.words(1), chunk.count);
   }
-  const bool split = !job.whole && can_split(basis_.plan(), chunk.stream, digits.layout.digits);
+  const bool split =
+      !job.whole && should_split(basis_.plan(), chunk.stream, digits.layout, chunk.count);
   start_forward({basis_.plan(), chunk.stream, basis_.extended(job.level), chunk.count}, digits,
                 split);
   basis_.table().keep_for(chunk.stream);

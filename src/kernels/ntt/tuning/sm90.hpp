@@ -32,7 +32,6 @@ inline constexpr Tuning kTuning = {
     .sms_per_lookahead = 4,
     .min_two_pass_bytes = 48 << 20,
     .two_pass_lag_bytes = 10 << 20,
-    .two_pass_group_bytes = 2 << 20,
 };
 
 }  // namespace mgpu::tiles::sm90
