@@ -76,7 +76,7 @@ void verify_bfv_product(const FheScheme& s, const FheArray& out) {
 // The same with MGPU_FHE_RESCALE. run(out, flags) enqueues, and verify(out) checks the whole
 // result.
 template <class Run, class Verify>
-Operation rescaling(FheScheme& s, Run run, Verify verify) {
+Operation rescaling(FheScheme& s, const Run& run, const Verify& verify) {
   const FheArray& out = s.ciphertexts(1);
   return {[&out, run] { run(out, MGPU_FHE_RESCALE); },
           [&, run, verify] {

@@ -119,22 +119,22 @@ Result run_extension(Bench& bench, const Name& name) {
 // Having this tells the selection that a name has no /OP.
 std::vector<std::string> no_more_cases(const Bench& /*bench*/) { return {}; }
 
-const Register kColumns({"lde",
-                         "lde/PRIMES/LxWxB[/MEMORY]   W contiguous columns of 2^L, extended B "
-                         "times; in host MEMORY that "
-                         "is pinned, registered or pageable",
-                         run_extension<false>,
-                         {"lde/babybear/20x64x2/pinned", "lde/babybear/20x64x2/pageable"},
-                         no_more_cases});
+const Register kLde({"lde",
+                     "lde/PRIMES/LxWxB[/MEMORY]   W contiguous columns of 2^L, extended B "
+                     "times; in host MEMORY that "
+                     "is pinned, registered or pageable",
+                     run_extension<false>,
+                     {"lde/babybear/20x64x2/pinned", "lde/babybear/20x64x2/pageable"},
+                     no_more_cases});
 
-const Register kRows({"lderows",
-                      "lderows/...                 the same on a row-major matrix",
-                      run_extension<true>,
-                      {"lderows/babybear/20x100x2", "lderows/babybear/20x17x2",
-                       "lderows/babybear/22x4x2", "lderows/babybear/20x64x2/pinned",
-                       "lderows/babybear/20x64x2/registered", "lderows/babybear/20x64x2/pageable",
-                       "lderows/babybear/18x512x2/pinned"},
-                      no_more_cases});
+const Register kLdeRows({"lderows",
+                         "lderows/...                 the same on a row-major matrix",
+                         run_extension<true>,
+                         {"lderows/babybear/20x100x2", "lderows/babybear/20x17x2",
+                          "lderows/babybear/22x4x2", "lderows/babybear/20x64x2/pinned",
+                          "lderows/babybear/20x64x2/registered",
+                          "lderows/babybear/20x64x2/pageable", "lderows/babybear/18x512x2/pinned"},
+                         no_more_cases});
 
 }  // namespace
 }  // namespace mgpu::bench

@@ -11,7 +11,7 @@ namespace bootstrap {
 
 // It outlives everything that is made from it.
 struct Scheme {
-  Scheme(mgpu::Context context, Parameters parameters);
+  Scheme(mgpu::Context context, Parameters chosen);
 
   [[nodiscard]] uint64_t n() const { return uint64_t{1} << parameters.log_n; }
   [[nodiscard]] double scale() const { return std::exp2(parameters.level_bits); }

@@ -50,7 +50,8 @@ void gather_indexed(Streams streams, void* whole, Pointers parts, u32 root, cons
 // `pointer` plus `bytes`. A pointer that is ignored may be null, and stays so.
 template <class Void>
 Void* advance(Void* pointer, u64 bytes) {
-  return pointer != nullptr ? static_cast<char*>(const_cast<void*>(pointer)) + bytes : nullptr;
+  using Byte = std::conditional_t<std::is_const_v<Void>, const char, char>;
+  return pointer != nullptr ? static_cast<Byte*>(pointer) + bytes : nullptr;
 }
 
 }  // namespace mgpu

@@ -227,7 +227,7 @@ void check_rotations(Checker& checker, const Row& row) {
   row.expect(hoisted, "hoisted");
 }
 
-void check_product(Checker& checker, const Row& row) {
+void check_ckks_product(Checker& checker, const Row& row) {
   Ckks ckks(checker, row);
   const Ckks::Ciphertexts& a = ckks.drawn();
   const Ckks::Ciphertexts& b = ckks.drawn();
@@ -293,9 +293,10 @@ const Register kRotate({.name = "rotate.tsv",
                         .columns = "convention qs ps log_n roots limb_count digit_size galois_elts",
                         .check_row = check_rotations});
 
-const Register kProduct({.name = "ckks_multiply.tsv",
-                         .columns = "convention qs ps log_n roots limb_count digit_size rescale",
-                         .check_row = check_product});
+const Register kCkksProduct(
+    {.name = "ckks_multiply.tsv",
+     .columns = "convention qs ps log_n roots limb_count digit_size rescale",
+     .check_row = check_ckks_product});
 
 const Register kMatrix(
     {.name = "linear_transform.tsv",

@@ -104,7 +104,8 @@ TEST_CASE("A step with a wrong argument is refused, and writes nothing", "[poly]
   const OwnedField& field = trial.field;
   const Elements before = trial.draw(16);
   const Trial::Array array = trial.upload(before);
-  auto* x = static_cast<u32*>(static_cast<void*>(array));
+  void* const memory = array;
+  auto* x = static_cast<u32*>(memory);
   u32* y = x + 32;
   const std::array<u64, 4> z = {1, 2, 3, 4};
   const std::array<u64, 4> large = {1, 2, 3, kKoalaBear};

@@ -157,7 +157,8 @@ void check_coset(const TestContext& context, Trial& trial, u32 log_n, u64 width,
 
 }  // namespace
 
-#define CAPTURE_FIELD(kind) CAPTURE(kind.residue_bytes, kind.q[0], kind.degree, kind.montgomery)
+#define CAPTURE_FIELD(kind) \
+  CAPTURE((kind).residue_bytes, (kind).q[0], (kind).degree, (kind).montgomery)
 
 TEST_CASE("Sums, differences and products take every kind of operand", "[poly][math]") {
   const TestContext context(each_backend());

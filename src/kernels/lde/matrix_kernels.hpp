@@ -24,7 +24,7 @@ class MatrixKernels : public LdeKernels {
 
   [[nodiscard]] bool has_passes(u32 log_n) const override;
   [[nodiscard]] bool suits(const MatrixJob& job, u64 limbs) const override;
-  void transform(Stream& stream, const MatrixJob& job) const override;
+  void transform(Stream& stream, const MatrixJob& whole) const override;
 
  private:
   // `pass` is a Pass of the kernel's field.
