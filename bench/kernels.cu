@@ -142,7 +142,7 @@ double launch_butterflies(CudaStream stream, void* memory, Arithmetic arithmetic
   }
   const u64 blocks = enough_blocks(stream);
   launch(stream, tensor_butterflies, blocks, memory);
-  return static_cast<double>(blocks * kThreads / 2 * kRounds * kTensorPairs);
+  return static_cast<double>(blocks * kThreads * kRounds * kTensorPairs) / 2;
 }
 
 void launch_nothing(CudaStream stream) { launch(stream, nothing, 1); }

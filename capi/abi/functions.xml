@@ -15,7 +15,9 @@
     <elf-symbol name='mgpu_device_get_link' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_device_get_memory' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_forward' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_dist_forward_batch' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_inverse' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_dist_inverse_batch' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_plan_create' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_plan_destroy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_dist_plan_get_shard' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -33,12 +35,20 @@
     <elf-symbol name='mgpu_fhe_destroy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_encrypt' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_generate_key' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_generate_switching_key' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_key_create' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_key_destroy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_key_import' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_key_size' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_linear_transform' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_matrix_create' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_matrix_destroy' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_multiply' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_multiply_add' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_relinearize' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_fhe_rotate' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_rotate_many' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_fhe_switch_secret' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_find_primes' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_free' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_free_all' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -50,6 +60,8 @@
     <elf-symbol name='mgpu_graph_launch' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_host_alloc' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_host_free' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_host_register' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_host_unregister' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_init' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_join' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_join_nccl' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -57,6 +69,8 @@
     <elf-symbol name='mgpu_list_gpus' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_memset' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_extend' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_ntt_extend_host' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_ntt_extend_split' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_forward' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_forward_host' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_forward_split' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -69,23 +83,38 @@
     <elf-symbol name='mgpu_ntt_plan_get_info' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_ntt_workspace_size' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_p2p_copy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_combine' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_divide' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_evaluate' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_field_create' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_field_destroy' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_invert' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_scale' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_poly_scan' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_random_create' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_random_destroy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_range_pop' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_range_push' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_add' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_add_scalar' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_automorphism' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_convert' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_converter_create' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_converter_destroy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_inner_product' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_key_create' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_key_destroy' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_key_import' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_mod_down' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_mod_raise' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_mod_up' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_multiply' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_multiply_accumulate' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_multiply_scalar' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_negate' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_rescale' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_subtract' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='mgpu_rns_sum_of_products' version='MGPU_0.2' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_rns_switch_key' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_scatter' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='mgpu_stream_adopt' version='MGPU_0.1' is-default-version='yes' type='func-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -237,7 +266,7 @@
         <var-decl name='staging_bytes' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='mgpu_fhe_batch' size-in-bits='384' is-struct='yes' visibility='default' id='4c799b13'>
+    <class-decl name='mgpu_fhe_batch' size-in-bits='448' is-struct='yes' visibility='default' id='4c799b13'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -262,6 +291,9 @@
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='counts' type-id='713a56f5' visibility='default'/>
       </data-member>
+      <data-member access='public' layout-offset-in-bits='384'>
+        <var-decl name='stored_limb_count' type-id='9c313c2d' visibility='default'/>
+      </data-member>
     </class-decl>
     <class-decl name='mgpu_fhe_config' size-in-bits='256' is-struct='yes' visibility='default' id='dc92a38f'>
       <data-member access='public' layout-offset-in-bits='0'>
@@ -284,6 +316,29 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='192'>
         <var-decl name='plain_modulus' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='mgpu_fhe_matrix_config' size-in-bits='256' is-struct='yes' visibility='default' id='ed41b933'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='limb_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='special_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='baby_modulus' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='diagonal_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='diagonals' type-id='a6798dcc' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='mgpu_gpu_info' size-in-bits='2944' is-struct='yes' visibility='default' id='120a5a38'>
@@ -316,6 +371,29 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='2688'>
         <var-decl name='pci_bus_id' type-id='16dc656a' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='mgpu_key_config' size-in-bits='256' is-struct='yes' visibility='default' id='6c400acd'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='convention' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='limb_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='special_count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='digit_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='galois_element' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='mgpu_ntt_config' size-in-bits='512' is-struct='yes' visibility='default' id='2c92dc76'>
@@ -356,7 +434,7 @@
         <var-decl name='shifts' type-id='713a56f5' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='mgpu_ntt_options' size-in-bits='768' is-struct='yes' visibility='default' id='c04ddc06'>
+    <class-decl name='mgpu_ntt_options' size-in-bits='832' is-struct='yes' visibility='default' id='c04ddc06'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -401,6 +479,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='704'>
         <var-decl name='workspace_bytes' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='768'>
+        <var-decl name='shifts' type-id='713a56f5' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='mgpu_ntt_plan_info' size-in-bits='448' is-struct='yes' visibility='default' id='af6e1ca0'>
@@ -455,6 +536,58 @@
         <var-decl name='memory_cap' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
+    <class-decl name='mgpu_poly_field_config' size-in-bits='320' is-struct='yes' visibility='default' id='0aa394b9'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='field' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='modulus' type-id='713a56f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='element_bytes' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='160'>
+        <var-decl name='degree' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='nonresidue' type-id='713a56f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='288'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='mgpu_poly_options' size-in-bits='384' is-struct='yes' visibility='default' id='1e08ae9c'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='flags' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='order' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='96'>
+        <var-decl name='reserved' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='row_stride' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='column_stride' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='root' type-id='713a56f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='320'>
+        <var-decl name='shift' type-id='713a56f5' visibility='default'/>
+      </data-member>
+    </class-decl>
     <class-decl name='mgpu_rns_options' size-in-bits='384' is-struct='yes' visibility='default' id='b41a7e91'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
@@ -479,6 +612,26 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='320'>
         <var-decl name='b_stride' type-id='9c313c2d' visibility='default'/>
+      </data-member>
+    </class-decl>
+    <class-decl name='mgpu_rns_terms' size-in-bits='320' is-struct='yes' visibility='default' id='fa31bc70'>
+      <data-member access='public' layout-offset-in-bits='0'>
+        <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='32'>
+        <var-decl name='count' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='64'>
+        <var-decl name='a' type-id='2764f2c0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='128'>
+        <var-decl name='a_strides' type-id='713a56f5' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='192'>
+        <var-decl name='b' type-id='2764f2c0' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='256'>
+        <var-decl name='scalars' type-id='713a56f5' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='mgpu_rows' size-in-bits='448' is-struct='yes' visibility='default' id='dcf24e8e'>
@@ -601,18 +754,25 @@
     <typedef-decl name='mgpu_fhe_batch' type-id='4c799b13' id='d3253bc2'/>
     <typedef-decl name='mgpu_fhe_config' type-id='dc92a38f' id='d08cac30'/>
     <typedef-decl name='mgpu_fhe_key' type-id='0943fdd4' id='7dfd54ed'/>
+    <typedef-decl name='mgpu_fhe_matrix' type-id='4893fef4' id='52da8953'/>
+    <typedef-decl name='mgpu_fhe_matrix_config' type-id='ed41b933' id='4e043ee2'/>
     <typedef-decl name='mgpu_gpu_info' type-id='120a5a38' id='3745193b'/>
     <typedef-decl name='mgpu_graph' type-id='f6ab59b1' id='29c454e8'/>
     <typedef-decl name='mgpu_host_function' type-id='b7f9d8e6' id='a6b53f1b'/>
+    <typedef-decl name='mgpu_key_config' type-id='6c400acd' id='ade84d02'/>
     <typedef-decl name='mgpu_ntt_config' type-id='2c92dc76' id='67b8a001'/>
     <typedef-decl name='mgpu_ntt_options' type-id='c04ddc06' id='4c8fc5d7'/>
     <typedef-decl name='mgpu_ntt_plan' type-id='aac7fb8b' id='ed6e8cbc'/>
     <typedef-decl name='mgpu_ntt_plan_info' type-id='af6e1ca0' id='e11d5201'/>
     <typedef-decl name='mgpu_options' type-id='44094477' id='fe6e814a'/>
+    <typedef-decl name='mgpu_poly_field' type-id='3c0e7e36' id='46e3bcf9'/>
+    <typedef-decl name='mgpu_poly_field_config' type-id='0aa394b9' id='2b2dd6fc'/>
+    <typedef-decl name='mgpu_poly_options' type-id='1e08ae9c' id='4c57b3b3'/>
     <typedef-decl name='mgpu_random' type-id='f6484b24' id='7ae75a5b'/>
     <typedef-decl name='mgpu_rns_converter' type-id='6989ea1b' id='84c8284e'/>
     <typedef-decl name='mgpu_rns_key' type-id='7cfbaa60' id='8c91b115'/>
     <typedef-decl name='mgpu_rns_options' type-id='b41a7e91' id='e6f4c960'/>
+    <typedef-decl name='mgpu_rns_terms' type-id='fa31bc70' id='26792abd'/>
     <typedef-decl name='mgpu_rows' type-id='dcf24e8e' id='c9b9b6d9'/>
     <typedef-decl name='mgpu_shard' type-id='f56f624d' id='9c7ec2bc'/>
     <typedef-decl name='mgpu_split' type-id='828176d9' id='77ec85ac'/>
@@ -641,10 +801,20 @@
     <pointer-type-def type-id='1c073bbd' size-in-bits='64' id='b662ceb5'/>
     <qualified-type-def type-id='d3253bc2' const='yes' id='fb3b3cf2'/>
     <pointer-type-def type-id='fb3b3cf2' size-in-bits='64' id='5640c808'/>
+    <qualified-type-def type-id='5640c808' const='yes' id='d605bddb'/>
+    <pointer-type-def type-id='d605bddb' size-in-bits='64' id='dc0a0263'/>
     <qualified-type-def type-id='d08cac30' const='yes' id='a3ece4a0'/>
     <pointer-type-def type-id='a3ece4a0' size-in-bits='64' id='97ebc53e'/>
     <qualified-type-def type-id='7dfd54ed' const='yes' id='052c8bdd'/>
     <pointer-type-def type-id='052c8bdd' size-in-bits='64' id='1c2055d5'/>
+    <qualified-type-def type-id='1c2055d5' const='yes' id='dcca1e4a'/>
+    <pointer-type-def type-id='dcca1e4a' size-in-bits='64' id='f22dd120'/>
+    <qualified-type-def type-id='52da8953' const='yes' id='2b6c40e3'/>
+    <pointer-type-def type-id='2b6c40e3' size-in-bits='64' id='2469fc6b'/>
+    <qualified-type-def type-id='4e043ee2' const='yes' id='2e39fcf2'/>
+    <pointer-type-def type-id='2e39fcf2' size-in-bits='64' id='9d490808'/>
+    <qualified-type-def type-id='ade84d02' const='yes' id='07a11cd2'/>
+    <pointer-type-def type-id='07a11cd2' size-in-bits='64' id='faa09a68'/>
     <qualified-type-def type-id='67b8a001' const='yes' id='acdc54f1'/>
     <pointer-type-def type-id='acdc54f1' size-in-bits='64' id='f9d994c1'/>
     <qualified-type-def type-id='4c8fc5d7' const='yes' id='7f8b2c47'/>
@@ -653,12 +823,20 @@
     <pointer-type-def type-id='4ff90ecc' size-in-bits='64' id='cb127412'/>
     <qualified-type-def type-id='fe6e814a' const='yes' id='59c0cbda'/>
     <pointer-type-def type-id='59c0cbda' size-in-bits='64' id='3a810ad0'/>
+    <qualified-type-def type-id='46e3bcf9' const='yes' id='f98fbb69'/>
+    <pointer-type-def type-id='f98fbb69' size-in-bits='64' id='2043ca79'/>
+    <qualified-type-def type-id='2b2dd6fc' const='yes' id='881703ac'/>
+    <pointer-type-def type-id='881703ac' size-in-bits='64' id='c23a8bf2'/>
+    <qualified-type-def type-id='4c57b3b3' const='yes' id='ab8cfd03'/>
+    <pointer-type-def type-id='ab8cfd03' size-in-bits='64' id='37f2878b'/>
     <qualified-type-def type-id='84c8284e' const='yes' id='e835b45e'/>
     <pointer-type-def type-id='e835b45e' size-in-bits='64' id='008b129c'/>
     <qualified-type-def type-id='8c91b115' const='yes' id='77ede2c5'/>
     <pointer-type-def type-id='77ede2c5' size-in-bits='64' id='ba7c3e3d'/>
     <qualified-type-def type-id='e6f4c960' const='yes' id='0ad28f90'/>
     <pointer-type-def type-id='0ad28f90' size-in-bits='64' id='c37841ce'/>
+    <qualified-type-def type-id='26792abd' const='yes' id='d2bbef6d'/>
+    <pointer-type-def type-id='d2bbef6d' size-in-bits='64' id='04d9acc5'/>
     <qualified-type-def type-id='c9b9b6d9' const='yes' id='a56b9489'/>
     <pointer-type-def type-id='a56b9489' size-in-bits='64' id='0b5afc99'/>
     <qualified-type-def type-id='77ec85ac' const='yes' id='bb6aebfc'/>
@@ -671,6 +849,8 @@
     <pointer-type-def type-id='b9930aae' size-in-bits='64' id='a6798dcc'/>
     <qualified-type-def type-id='9c313c2d' const='yes' id='c3b7ba7d'/>
     <pointer-type-def type-id='c3b7ba7d' size-in-bits='64' id='713a56f5'/>
+    <qualified-type-def type-id='713a56f5' const='yes' id='5799fa6a'/>
+    <pointer-type-def type-id='5799fa6a' size-in-bits='64' id='2764f2c0'/>
     <qualified-type-def type-id='b96825af' const='yes' id='2b61797f'/>
     <pointer-type-def type-id='2b61797f' size-in-bits='64' id='9f7200cf'/>
     <pointer-type-def type-id='a0eb0f08' size-in-bits='64' id='7408d286'/>
@@ -687,12 +867,16 @@
     <pointer-type-def type-id='d8c4ac36' size-in-bits='64' id='599af014'/>
     <pointer-type-def type-id='7dfd54ed' size-in-bits='64' id='e525edb2'/>
     <pointer-type-def type-id='e525edb2' size-in-bits='64' id='52b50648'/>
+    <pointer-type-def type-id='52da8953' size-in-bits='64' id='c7663232'/>
+    <pointer-type-def type-id='c7663232' size-in-bits='64' id='fde0dbc8'/>
     <pointer-type-def type-id='3745193b' size-in-bits='64' id='a5c317fe'/>
     <pointer-type-def type-id='29c454e8' size-in-bits='64' id='1fbb4cc9'/>
     <pointer-type-def type-id='1fbb4cc9' size-in-bits='64' id='d6da0959'/>
     <pointer-type-def type-id='ed6e8cbc' size-in-bits='64' id='a0a3647b'/>
     <pointer-type-def type-id='a0a3647b' size-in-bits='64' id='3236eb83'/>
     <pointer-type-def type-id='e11d5201' size-in-bits='64' id='d9c4a956'/>
+    <pointer-type-def type-id='46e3bcf9' size-in-bits='64' id='6303ca9c'/>
+    <pointer-type-def type-id='6303ca9c' size-in-bits='64' id='94f81c82'/>
     <pointer-type-def type-id='7ae75a5b' size-in-bits='64' id='e798b7a2'/>
     <pointer-type-def type-id='e798b7a2' size-in-bits='64' id='1d68eb18'/>
     <pointer-type-def type-id='84c8284e' size-in-bits='64' id='a0456b7b'/>
@@ -721,8 +905,10 @@
     <class-decl name='mgpu_event' is-struct='yes' visibility='default' is-declaration-only='yes' id='4b896911'/>
     <class-decl name='mgpu_fhe' is-struct='yes' visibility='default' is-declaration-only='yes' id='5b1fd610'/>
     <class-decl name='mgpu_fhe_key' is-struct='yes' visibility='default' is-declaration-only='yes' id='0943fdd4'/>
+    <class-decl name='mgpu_fhe_matrix' is-struct='yes' visibility='default' is-declaration-only='yes' id='4893fef4'/>
     <class-decl name='mgpu_graph' is-struct='yes' visibility='default' is-declaration-only='yes' id='f6ab59b1'/>
     <class-decl name='mgpu_ntt_plan' is-struct='yes' visibility='default' is-declaration-only='yes' id='aac7fb8b'/>
+    <class-decl name='mgpu_poly_field' is-struct='yes' visibility='default' is-declaration-only='yes' id='3c0e7e36'/>
     <class-decl name='mgpu_random' is-struct='yes' visibility='default' is-declaration-only='yes' id='f6484b24'/>
     <class-decl name='mgpu_rns_converter' is-struct='yes' visibility='default' is-declaration-only='yes' id='6989ea1b'/>
     <class-decl name='mgpu_rns_key' is-struct='yes' visibility='default' is-declaration-only='yes' id='7cfbaa60'/>
@@ -959,6 +1145,16 @@
       <parameter type-id='3516ef97'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
+    <function-decl name='mgpu_ntt_extend_split' mangled-name='mgpu_ntt_extend_split' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_ntt_extend_split@@MGPU_0.2'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='3516ef97'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
     <function-decl name='mgpu_ntt_forward_host' mangled-name='mgpu_ntt_forward_host' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_ntt_forward_host@@MGPU_0.1'>
       <parameter type-id='cb127412'/>
       <parameter type-id='eaa32e2f'/>
@@ -968,6 +1164,15 @@
       <return type-id='9fdf2f3e'/>
     </function-decl>
     <function-decl name='mgpu_ntt_inverse_host' mangled-name='mgpu_ntt_inverse_host' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_ntt_inverse_host@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='3516ef97'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_ntt_extend_host' mangled-name='mgpu_ntt_extend_host' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_ntt_extend_host@@MGPU_0.2'>
+      <parameter type-id='cb127412'/>
       <parameter type-id='cb127412'/>
       <parameter type-id='eaa32e2f'/>
       <parameter type-id='eaa32e2f'/>
@@ -1004,6 +1209,211 @@
       <parameter type-id='3e0502fe'/>
       <parameter type-id='7acd98a2'/>
       <parameter type-id='7acd98a2'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_dist_forward_batch' mangled-name='mgpu_dist_forward_batch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_dist_forward_batch@@MGPU_0.2'>
+      <parameter type-id='1760591c'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_dist_inverse_batch' mangled-name='mgpu_dist_inverse_batch' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_dist_inverse_batch@@MGPU_0.2'>
+      <parameter type-id='1760591c'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='7acd98a2'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_add' mangled-name='mgpu_rns_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_add@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_subtract' mangled-name='mgpu_rns_subtract' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_subtract@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_negate' mangled-name='mgpu_rns_negate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_negate@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_multiply' mangled-name='mgpu_rns_multiply' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_multiply@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_multiply_accumulate' mangled-name='mgpu_rns_multiply_accumulate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_multiply_accumulate@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_multiply_scalar' mangled-name='mgpu_rns_multiply_scalar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_multiply_scalar@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_add_scalar' mangled-name='mgpu_rns_add_scalar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_add_scalar@@MGPU_0.2'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_sum_of_products' mangled-name='mgpu_rns_sum_of_products' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_sum_of_products@@MGPU_0.2'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='04d9acc5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_automorphism' mangled-name='mgpu_rns_automorphism' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_automorphism@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_rescale' mangled-name='mgpu_rns_rescale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_rescale@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_mod_raise' mangled-name='mgpu_rns_mod_raise' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_mod_raise@@MGPU_0.2'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_converter_create' mangled-name='mgpu_rns_converter_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_converter_create@@MGPU_0.1'>
+      <parameter type-id='09760b08'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='9e47f083'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_converter_destroy' mangled-name='mgpu_rns_converter_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_converter_destroy@@MGPU_0.1'>
+      <parameter type-id='a0456b7b'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_convert' mangled-name='mgpu_rns_convert' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_convert@@MGPU_0.1'>
+      <parameter type-id='008b129c'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_key_import' mangled-name='mgpu_rns_key_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_key_import@@MGPU_0.2'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='faa09a68'/>
+      <parameter type-id='1e579574'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_key_create' mangled-name='mgpu_rns_key_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_key_create@@MGPU_0.1'>
+      <parameter type-id='cb127412'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='1e579574'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_key_destroy' mangled-name='mgpu_rns_key_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_key_destroy@@MGPU_0.1'>
+      <parameter type-id='b96a4d16'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_switch_key' mangled-name='mgpu_rns_switch_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_switch_key@@MGPU_0.1'>
+      <parameter type-id='ba7c3e3d'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_mod_up' mangled-name='mgpu_rns_mod_up' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_mod_up@@MGPU_0.2'>
+      <parameter type-id='ba7c3e3d'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_inner_product' mangled-name='mgpu_rns_inner_product' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_inner_product@@MGPU_0.2'>
+      <parameter type-id='ba7c3e3d'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_rns_mod_down' mangled-name='mgpu_rns_mod_down' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_mod_down@@MGPU_0.2'>
+      <parameter type-id='ba7c3e3d'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='c37841ce'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
     <function-decl name='mgpu_fhe_create' mangled-name='mgpu_fhe_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_create@@MGPU_0.1'>
@@ -1052,8 +1462,41 @@
       <parameter type-id='52b50648'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
+    <function-decl name='mgpu_fhe_key_import' mangled-name='mgpu_fhe_key_import' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_key_import@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='faa09a68'/>
+      <parameter type-id='52b50648'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_fhe_generate_switching_key' mangled-name='mgpu_fhe_generate_switching_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_generate_switching_key@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='1c2055d5'/>
+      <parameter type-id='1c2055d5'/>
+      <parameter type-id='e798b7a2'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='5d6479ae'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='faa09a68'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
     <function-decl name='mgpu_fhe_key_destroy' mangled-name='mgpu_fhe_key_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_key_destroy@@MGPU_0.1'>
       <parameter type-id='e525edb2'/>
+      <return type-id='48b5725f'/>
+    </function-decl>
+    <function-decl name='mgpu_fhe_matrix_create' mangled-name='mgpu_fhe_matrix_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_matrix_create@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9d490808'/>
+      <parameter type-id='fde0dbc8'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_fhe_matrix_destroy' mangled-name='mgpu_fhe_matrix_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_matrix_destroy@@MGPU_0.2'>
+      <parameter type-id='c7663232'/>
       <return type-id='48b5725f'/>
     </function-decl>
     <function-decl name='mgpu_fhe_encrypt' mangled-name='mgpu_fhe_encrypt' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_encrypt@@MGPU_0.1'>
@@ -1083,6 +1526,17 @@
       <parameter type-id='8f92235e'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
+    <function-decl name='mgpu_fhe_multiply_add' mangled-name='mgpu_fhe_multiply_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_multiply_add@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='1c2055d5'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='8f92235e'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
     <function-decl name='mgpu_fhe_relinearize' mangled-name='mgpu_fhe_relinearize' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_relinearize@@MGPU_0.1'>
       <parameter type-id='b662ceb5'/>
       <parameter type-id='1c2055d5'/>
@@ -1097,6 +1551,34 @@
       <parameter type-id='3e0502fe'/>
       <parameter type-id='5640c808'/>
       <parameter type-id='5640c808'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_fhe_rotate_many' mangled-name='mgpu_fhe_rotate_many' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_rotate_many@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='f22dd120'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='dc0a0263'/>
+      <parameter type-id='5640c808'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_fhe_switch_secret' mangled-name='mgpu_fhe_switch_secret' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_switch_secret@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='1c2055d5'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='5640c808'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_fhe_linear_transform' mangled-name='mgpu_fhe_linear_transform' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_fhe_linear_transform@@MGPU_0.2'>
+      <parameter type-id='b662ceb5'/>
+      <parameter type-id='2469fc6b'/>
+      <parameter type-id='f22dd120'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='3e0502fe'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='5640c808'/>
+      <parameter type-id='8f92235e'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
     <function-decl name='mgpu_graph_begin' mangled-name='mgpu_graph_begin' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_graph_begin@@MGPU_0.1'>
@@ -1167,6 +1649,17 @@
       <parameter type-id='eaa32e2f'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
+    <function-decl name='mgpu_host_register' mangled-name='mgpu_host_register' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_host_register@@MGPU_0.2'>
+      <parameter type-id='09760b08'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_host_unregister' mangled-name='mgpu_host_unregister' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_host_unregister@@MGPU_0.2'>
+      <parameter type-id='09760b08'/>
+      <parameter type-id='eaa32e2f'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
     <function-decl name='mgpu_upload' mangled-name='mgpu_upload' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_upload@@MGPU_0.1'>
       <parameter type-id='0c27caab'/>
       <parameter type-id='eaa32e2f'/>
@@ -1213,128 +1706,76 @@
       <parameter type-id='9c313c2d'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
-    <function-decl name='mgpu_rns_add' mangled-name='mgpu_rns_add' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_add@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_subtract' mangled-name='mgpu_rns_subtract' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_subtract@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_negate' mangled-name='mgpu_rns_negate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_negate@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_multiply' mangled-name='mgpu_rns_multiply' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_multiply@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_multiply_accumulate' mangled-name='mgpu_rns_multiply_accumulate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_multiply_accumulate@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_multiply_scalar' mangled-name='mgpu_rns_multiply_scalar' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_multiply_scalar@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_automorphism' mangled-name='mgpu_rns_automorphism' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_automorphism@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_rescale' mangled-name='mgpu_rns_rescale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_rescale@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='0c27caab'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='eaa32e2f'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_converter_create' mangled-name='mgpu_rns_converter_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_converter_create@@MGPU_0.1'>
+    <function-decl name='mgpu_poly_field_create' mangled-name='mgpu_poly_field_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_field_create@@MGPU_0.2'>
       <parameter type-id='09760b08'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='9e47f083'/>
+      <parameter type-id='c23a8bf2'/>
+      <parameter type-id='94f81c82'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
-    <function-decl name='mgpu_rns_converter_destroy' mangled-name='mgpu_rns_converter_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_converter_destroy@@MGPU_0.1'>
-      <parameter type-id='a0456b7b'/>
+    <function-decl name='mgpu_poly_field_destroy' mangled-name='mgpu_poly_field_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_field_destroy@@MGPU_0.2'>
+      <parameter type-id='6303ca9c'/>
       <return type-id='48b5725f'/>
     </function-decl>
-    <function-decl name='mgpu_rns_convert' mangled-name='mgpu_rns_convert' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_convert@@MGPU_0.1'>
-      <parameter type-id='008b129c'/>
+    <function-decl name='mgpu_poly_combine' mangled-name='mgpu_poly_combine' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_combine@@MGPU_0.2'>
+      <parameter type-id='2043ca79'/>
       <parameter type-id='0c27caab'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
-      <return type-id='9fdf2f3e'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_key_create' mangled-name='mgpu_rns_key_create' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_key_create@@MGPU_0.1'>
-      <parameter type-id='cb127412'/>
-      <parameter type-id='713a56f5'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
       <parameter type-id='9c313c2d'/>
       <parameter type-id='8f92235e'/>
-      <parameter type-id='8f92235e'/>
-      <parameter type-id='1e579574'/>
+      <parameter type-id='37f2878b'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
-    <function-decl name='mgpu_rns_key_destroy' mangled-name='mgpu_rns_key_destroy' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_key_destroy@@MGPU_0.1'>
-      <parameter type-id='b96a4d16'/>
-      <return type-id='48b5725f'/>
-    </function-decl>
-    <function-decl name='mgpu_rns_switch_key' mangled-name='mgpu_rns_switch_key' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_rns_switch_key@@MGPU_0.1'>
-      <parameter type-id='ba7c3e3d'/>
+    <function-decl name='mgpu_poly_invert' mangled-name='mgpu_poly_invert' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_invert@@MGPU_0.2'>
+      <parameter type-id='2043ca79'/>
       <parameter type-id='0c27caab'/>
-      <parameter type-id='5d6479ae'/>
-      <parameter type-id='713a56f5'/>
-      <parameter type-id='713a56f5'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
       <parameter type-id='9c313c2d'/>
-      <parameter type-id='c37841ce'/>
+      <parameter type-id='37f2878b'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_poly_scan' mangled-name='mgpu_poly_scan' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_scan@@MGPU_0.2'>
+      <parameter type-id='2043ca79'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='8f92235e'/>
+      <parameter type-id='37f2878b'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_poly_scale' mangled-name='mgpu_poly_scale' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_scale@@MGPU_0.2'>
+      <parameter type-id='2043ca79'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='37f2878b'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_poly_divide' mangled-name='mgpu_poly_divide' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_divide@@MGPU_0.2'>
+      <parameter type-id='2043ca79'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='37f2878b'/>
+      <return type-id='9fdf2f3e'/>
+    </function-decl>
+    <function-decl name='mgpu_poly_evaluate' mangled-name='mgpu_poly_evaluate' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_poly_evaluate@@MGPU_0.2'>
+      <parameter type-id='2043ca79'/>
+      <parameter type-id='0c27caab'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='eaa32e2f'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='9c313c2d'/>
+      <parameter type-id='713a56f5'/>
+      <parameter type-id='37f2878b'/>
       <return type-id='9fdf2f3e'/>
     </function-decl>
     <function-decl name='mgpu_context_stream' mangled-name='mgpu_context_stream' visibility='default' binding='global' size-in-bits='64' elf-symbol-id='mgpu_context_stream@@MGPU_0.1'>
