@@ -29,7 +29,7 @@ c_programs() {
     MGPU_DEVICES=cpu,cpu,cpu ./program >/dev/null || die "$source fails with the headers in $1"
   done
   have mpicc || return 0
-  mpicc examples/cluster.c "${flags[@]}"
+  mpicc examples/cluster.c "${flags[@]}" -lmgpu_mpi
   MGPU_DEVICES=cpu OMPI_MCA_plm_rsh_agent=false OMPI_MCA_btl=self,vader \
     OMPI_MCA_oob_tcp_if_include=lo mpirun --oversubscribe -n 2 ./program 12 >/dev/null
 }

@@ -133,7 +133,7 @@ TEST_CASE("Every matrix has its kernels, and every kernel its matrices", "[lde][
     for (const u32 element_bytes : {4, 8}) {
       for (u32 log_n = lde::kMinLogLength; log_n <= (element_bytes == 4 ? 27 : 32); ++log_n) {
         const u64 q = element_bytes == 4 ? 0x78000001 : Goldilocks::kModulus;
-        const Residues<u64> ring(q);
+        const mgpu::Residues<u64> ring(q);
         const MatrixDomain domain = {
             log_n, ring.power(element_bytes == 4 ? 31 : 7, (q - 1) >> log_n), 1, &q};
         for (u32 variant = 0; variant < 3 * 2 * 3; ++variant) {

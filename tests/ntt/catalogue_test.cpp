@@ -60,7 +60,7 @@ TEST_CASE("Every job has its kernels, and every kernel its jobs", "[ntt][stepped
         // Only Goldilocks looks at the root.
         const Uint256 q = std::bit_cast<Uint256>(prime.q);
         const u64 omega =
-            Residues<u64>(Goldilocks::kModulus).power(7, (Goldilocks::kModulus - 1) >> log_n);
+            mgpu::Residues<u64>(Goldilocks::kModulus).power(7, (Goldilocks::kModulus - 1) >> log_n);
         const TableFormat format = kernels.format({element_bytes, log_n, q, widen(omega)});
         NttJob job = {.layout = lay_out_table(format, log_n, false),
                       .limbs = {{&data, &data, nullptr, nullptr, &format.arithmetic}}};

@@ -149,7 +149,7 @@ struct TensorConvert : Convert {
 
   static MGPU_HD u64 reduce(const ByteTarget& target, const Places& sum, u32 v) {
     u128 total = sum.value() + target.constant;
-    if constexpr (!kBare) total += u128{target.per_overflow} * v;
+    if constexpr (!kBare) total += static_cast<u128>(target.per_overflow) * v;
     const u64 q = target.field.modulus();
     const u32 m = static_cast<u32>(total) * target.inverse;
     const u64 multiple = multiply_wide(m, high(q)) + multiply_high(m, low(q));
