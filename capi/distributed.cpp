@@ -83,6 +83,16 @@ mgpu_status run_split(const char* name, Request request, const mgpu_ntt_plan* pl
           calls.emplace_back(own, streams[g], request.operation, batches[g], options);
       const ntt::Operand out = call.output(outs[g]);
       shares.push_back({call.batch(), out, request.input(call, ins[g], out)});
+      for (const ntt::Share& earlier : std::span(shares).first(shares.size() - 1)) {
+        const auto clash = [](const ntt::Operand& a, const ntt::Operand& b) {
+          return may_overlap(a, b) && find_overlap(a, b);
+        };
+        require(
+            !clash(out, earlier.out) && !clash(out, earlier.in) &&
+                !clash(earlier.out, shares.back().in),
+            "The data of device ", g,
+            " overlaps an earlier device's, and one of them is written; give each its own memory.");
+      }
     }
     ntt::transform_split(streams, task, shares);
   });

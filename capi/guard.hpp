@@ -49,7 +49,7 @@ T& deref(T* pointer, const char* name) {
 // Refuses bits that this release does not know.
 inline void require_flags(std::uint32_t flags, std::uint32_t known, const char* name) {
   require((flags & ~known) == 0, name, " has the unknown bits ", flags & ~known,
-          "; leave them zero.");
+          ", which this call does not take; leave them zero.");
 }
 
 }  // namespace mgpu::capi

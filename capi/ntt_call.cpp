@@ -153,8 +153,7 @@ ntt::Operand NttCall::output(void* out) const {
     span += axis.stride * (axis.count - 1);
   }
   if (!scattered()) return operand;
-  const Footprint limbs = operand.footprint();
-  if (const auto clash = find_overlap(limbs, limbs, true)) {
+  if (const auto clash = find_overlap(operand, operand, true)) {
     fail(MGPU_ERROR_INVALID_ARGUMENT, "Pointers ", clash->first, " and ", clash->second,
          " of out lead to limbs that overlap; give each its own memory.");
   }
@@ -170,7 +169,7 @@ ntt::Operand NttCall::input(const char* name, const void* in, u32 log_blowup,
   const bool same_steps = out->strides.element == operand.strides.element &&
                           (batch_ == 1 || out->strides.batch == operand.strides.batch);
   require((same_steps && out->limbs == operand.limbs) || !may_overlap(*out, operand) ||
-              !find_overlap(out->footprint(), operand.footprint(), same_steps && scattered()),
+              !find_overlap(*out, operand, same_steps && scattered()),
           "out overlaps ", name,
           "; it must be the same memory with the same strides, or apart from it.");
   return operand;
@@ -194,9 +193,8 @@ ntt::Operand NttCall::input_to_extend(const void* in, u32 log_blowup,
                                       const ntt::Operand& out) const {
   ntt::Operand operand = input("in", in, log_blowup, nullptr);
   const bool in_place = !std::ranges::equal(out.limbs, operand.limbs, std::not_equal_to());
-  require(
-      in_place || !may_overlap(out, operand) || !find_overlap(out.footprint(), operand.footprint()),
-      "out overlaps in; it must start where in does, or be apart from it.");
+  require(in_place || !may_overlap(out, operand) || !find_overlap(out, operand),
+          "out overlaps in; it must start where in does, or be apart from it.");
   return operand;
 }
 

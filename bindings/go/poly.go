@@ -100,7 +100,7 @@ func (s *step[T]) vector(name string, buffer *Buffer[T], count int, baseFlag C.u
 // constant returns the words of a whole element.
 func (s *step[T]) constant(name string, value []T) *C.uint64_t {
 	element := make([]T, s.field.degree)
-	s.require(len(value) == 1 || len(value) == len(element), "%s has %d residues, but must have 1 or %d.",
+	s.require(len(value) == 1 || len(value) == len(element), "%s has %d residues, but must have %d, or 1 for a value of the prime field.",
 		name, len(value), len(element))
 	copy(element, value)
 	return unsafe.SliceData(toWords(element))

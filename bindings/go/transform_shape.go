@@ -134,7 +134,7 @@ func (t Transform[T]) shapeOf(out int, ins ...int) (s shape, err error) {
 	}
 	err = firstError(err, o.Out.check("out", out, s, n))
 	for _, in := range ins {
-		err = firstError(err, o.In.check("An input", in, s, short))
+		err = firstError(err, o.In.check("the input", in, s, short))
 	}
 	return s, err
 }

@@ -185,7 +185,12 @@ void run(const Options& options) {
 }  // namespace bootstrap
 
 int main(int argc, char** argv) try {
-  bootstrap::run(bootstrap::parse_options({argv + 1, argv + argc}));
+  const std::vector<std::string_view> arguments(argv + 1, argv + argc);
+  if (std::ranges::count(arguments, "--help") != 0) {
+    std::cout << bootstrap::kUsage << '\n';
+  } else {
+    bootstrap::run(bootstrap::parse_options(arguments));
+  }
   return 0;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

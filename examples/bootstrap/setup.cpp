@@ -12,7 +12,9 @@ namespace {
 constexpr uint64_t kWorkspace = 64;
 constexpr uint64_t kWorkspacePerItem = 40;
 
-std::string mebibytes(uint64_t bytes) { return std::to_string(bytes >> 20) + " MiB"; }
+std::string mebibytes(uint64_t bytes) {
+  return std::to_string((bytes + (1 << 20) - 1) >> 20) + " MiB";
+}
 
 }  // namespace
 
@@ -71,10 +73,14 @@ void Setup::check_memory(uint64_t count) const {
     if (!capped) free -= std::min(free, promised[info.cuda_ordinal]);
     promised[info.cuda_ordinal] += needed;
     if (needed <= free) continue;
-    throw std::runtime_error("Each device needs " + mebibytes(needed) + ": " +
-                             mebibytes(key_bytes_) + " for keys, " + mebibytes(matrix_bytes_) +
-                             " for matrices and " + mebibytes(work) + " to work in. Device " +
-                             std::to_string(device) + " has " + mebibytes(free) + " free.");
+    mgpu_counters counters = {.struct_size = sizeof counters};
+    mgpu::ensure(mgpu_get_counters(context, &counters, device));
+    const uint64_t tables = counters.bytes_held;
+    throw std::runtime_error("Each device needs " + mebibytes(tables + needed) + ": " +
+                             mebibytes(tables) + " for tables, " + mebibytes(key_bytes_) +
+                             " for keys, " + mebibytes(matrix_bytes_) + " for matrices and " +
+                             mebibytes(work) + " to work in. Device " + std::to_string(device) +
+                             " has room for " + std::to_string((tables + free) >> 20) + " MiB.");
   }
 }
 

@@ -219,7 +219,7 @@ MGPU_API mgpu_status mgpu_fhe_switch_secret(const mgpu_fhe* fhe, const mgpu_fhe_
 
 /* Multiplies a matrix by each ciphertext, doubly hoisted. Among the `key_count` Galois keys there
  * is one for each of its steps but 0; those have the same convention, special primes and digits,
- * and the others are ignored. A baby step costs about a quarter of a giant one. */
+ * and other Galois keys are ignored. A baby step costs about a quarter of a giant one. */
 MGPU_API mgpu_status mgpu_fhe_linear_transform(const mgpu_fhe* fhe, const mgpu_fhe_matrix* matrix,
                                                const mgpu_fhe_key* const* keys, uint32_t key_count,
                                                mgpu_stream* const* streams,

@@ -15,7 +15,8 @@
 extern "C" {
 #endif
 
-/* Flags of mgpu_rns_options. A function ignores those that make no difference to it. */
+/* Flags of mgpu_rns_options. A function ignores those of the first three that make no difference to
+ * it. */
 enum {
   MGPU_RNS_MONTGOMERY = 4, /* polynomials, but not scalars, are times 2^(8 * element_bytes) */
   MGPU_RNS_BROADCAST = 8,  /* `b` is one polynomial, which serves the whole batch */
@@ -175,7 +176,9 @@ MGPU_API void mgpu_rns_key_destroy(mgpu_rns_key* key);
 /* For each polynomial of `a`, writes a pair with out0 + out1 * s close to a * s', and adds the pair
  * in `b` to it unless that is NULL. With a rotation key the result has X^k for X, so that a = c1
  * and b = (c0, 0) rotate a ciphertext. All are in one form, either. `out` may be `b`, and does not
- * overlap `a`. This is faster than its three steps, which follow. */
+ * overlap `a`. This is faster than its three steps, which follow. They give the same bits, but for
+ * a rotation key under OpenFHE's convention, or the default with digits of one prime: the steps
+ * permute in the middle, and only the noise differs. */
 MGPU_API mgpu_status mgpu_rns_switch_key(const mgpu_rns_key* key, mgpu_stream* stream,
                                          uint64_t* out, const uint64_t* a, const uint64_t* b,
                                          uint64_t batch, const mgpu_rns_options* options);

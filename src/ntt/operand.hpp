@@ -31,8 +31,6 @@ struct Operand {
   // The bytes from the first element to the end of the last: of one limb, if they are scattered.
   [[nodiscard]] u64 extent() const;
   [[nodiscard]] bool dense() const { return !scattered() && extent() == shape.bytes(); }
-  // Limbs with an element stride may interleave, as columns do, and count by their first elements.
-  [[nodiscard]] Footprint footprint() const;
   // The strides that make one batch of all limbs of all polynomials, if there are any.
   [[nodiscard]] std::optional<Strides> flattened() const;
   // The first 2^log_length elements of each limb.
@@ -44,6 +42,10 @@ struct Operand {
   std::vector<std::byte*> limbs;  // of the first polynomial
 };
 
+// Two limbs that share memory, which is exact but for over 2^20 runs of interleaved limbs. With
+// `in_place`, a limb of `in` may be exactly the same limb of `out`.
+std::optional<Overlap> find_overlap(const Operand& out, const Operand& in, bool in_place = false);
+// Operands that only interleave may count too.
 bool may_overlap(const Operand& a, const Operand& b);
 
 // Polynomials whose limbs have these primes of a plan, and the stream that works on them.

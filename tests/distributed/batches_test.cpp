@@ -47,6 +47,12 @@ TEST_CASE("A batch that is split over devices exchanges nothing", "[distributed]
 
   CHECK_REFUSED("allocation ends", run(mgpu_ntt_forward_split, {4, 0, 2, 4}));
   CHECK_REFUSED("is NULL", run(mgpu_ntt_forward_split, {4, 1, 2, 3}));
+  std::vector<u64> shared(2 * kPolynomial);
+  const std::array<void*, 2> twice = {shared.data(), shared.data() + 1};
+  const TestContext cpus(Backend::kCpu, 2);
+  CHECK_REFUSED("overlaps an earlier device's",
+                mgpu_ntt_forward_split(RnsBatch(cpus, 7, 1).plan, nullptr, twice.data(),
+                                       twice.data(), std::array<u64, 2>{1, 1}.data(), nullptr));
   CHECK(parts.download() == data.coefficients);
   REQUIRE_OK(run(mgpu_ntt_forward_split, batches));
   CHECK(parts.download() == data.evaluations);

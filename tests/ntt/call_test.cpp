@@ -3,6 +3,7 @@
 #include <cstring>
 #include <future>
 #include <latch>
+#include <set>
 
 #include "tests/ntt/scenario.hpp"
 #include "tests/oracle/verify.hpp"
@@ -263,6 +264,38 @@ TEST_CASE("An output may lie between the input's polynomials, but not on them", 
     CHECK_REFUSED("out overlaps in", into(offset));
   }
   REQUIRE_OK(into(kPolynomial));
+}
+
+TEST_CASE("Strided arrays are refused exactly when they share an element", "[ntt][errors]") {
+  constexpr u64 kLength = 16;
+  constexpr u64 kBatch = 2;
+  const TestContext context(Backend::kCpu);
+  const TwoLimbs ring(context, 4);
+  std::vector<u64> data(256);
+  const auto elements = [](u64 first, u64 stride) {
+    std::set<u64> all;
+    for (u64 i = 0; i < kBatch * kLength; ++i) all.insert(first + i / kBatch * stride + i % kBatch);
+    return all;
+  };
+  for (const u64 out_stride : {2, 4, 6}) {
+    for (const u64 in_stride : {1, 4, 5}) {
+      const mgpu_ntt_options options = {.struct_size = sizeof options,
+                                        .limb_count = 1,
+                                        .out_element_stride = out_stride,
+                                        .out_batch_stride = 1,
+                                        .in_element_stride = in_stride,
+                                        .in_batch_stride = 1};
+      const std::set<u64> read = elements(0, in_stride);
+      for (u64 offset = 1; offset < 90; ++offset) {
+        CAPTURE(out_stride, in_stride, offset);
+        const bool shared = std::ranges::any_of(elements(offset, out_stride),
+                                                [&](u64 i) { return read.contains(i); });
+        CHECK(mgpu_ntt_forward(ring.plan, context.stream(), &data[offset], data.data(), kBatch,
+                               &options) == (shared ? MGPU_ERROR_INVALID_ARGUMENT : MGPU_SUCCESS));
+      }
+    }
+  }
+  REQUIRE_OK(mgpu_stream_sync(context.stream()));
 }
 
 TEST_CASE("A caller built against an older header, with shorter structs, still works",

@@ -67,6 +67,20 @@ mgpu_key_config key_config(u64 galois_element, Count limb_count, Count special_c
                                  .galois_element = galois_element});
 }
 
+// Of an extended polynomial. Counts of 0 stand for the scheme's.
+u64 limbs_of(const Fhe& fhe, u32 limb_count, u32 special_count) {
+  return (limb_count != 0 ? limb_count : fhe.top_level()) +
+         (special_count != 0 ? special_count : fhe.special_count);
+}
+
+Shape key_shape(const Fhe& fhe, u32 kind, const mgpu_key_config& config, u64 words) {
+  const u64 limbs = limbs_of(fhe, config.limb_count, config.special_count);
+  Shape shape = {limbs, fhe.plan.n()};
+  if (kind != MGPU_KEY_SECRET) shape.insert(shape.begin(), 2);
+  if (kind > MGPU_KEY_PUBLIC) shape.insert(shape.begin(), words / (2 * limbs * fhe.plan.n()));
+  return shape;
+}
+
 KeyWords generate_key(const Fhe& fhe, const KeyKind& given_kind, const FheKey* given_secret,
                       const FheKey* old_secret, u64 galois_element, Count limb_count,
                       Count special_count, Count digit_size, const Convention& convention,
@@ -92,11 +106,7 @@ KeyWords generate_key(const Fhe& fhe, const KeyKind& given_kind, const FheKey* g
   };
   ensure(generate(nullptr));
 
-  const u64 limbs = (config.limb_count != 0 ? config.limb_count : fhe.top_level()) +
-                    (config.special_count != 0 ? config.special_count : fhe.special_count);
-  Shape shape = {limbs, fhe.plan.n()};
-  if (kind != MGPU_KEY_SECRET) shape.insert(shape.begin(), 2);
-  if (switching) shape.insert(shape.begin(), count / (2 * limbs * fhe.plan.n()));
+  const Shape shape = key_shape(fhe, kind, config, count);
   const auto words = nb::cast<KeyWords>(nb::module_::import_("numpy").attr("empty")(shape, "u8"));
   require(words.size() == count, "The key has ", count, " words, which is not its shape's size.");
   ensure(unlocked([&] { return generate(words.data()); }));
@@ -110,16 +120,30 @@ FheKey load_key(const Fhe& fhe, const KeyKind& given_kind, const AnyArray& given
   const mgpu_key_config config =
       key_config(galois_element, limb_count, special_count, digit_size, convention, montgomery);
   const Operand words = host_words(given);
-  return {own(
+  FheKey key = {own(
       [&](auto out) {
         return mgpu_fhe_key_import(fhe, words.words(), words.count(), kind, &config, out);
       },
       mgpu_fhe_key_destroy)};
+  // The library has checked the options, on which the shape depends.
+  words.require_flat_or(key_shape(fhe, kind, config, words.count()));
+  return key;
 }
 
-FheMatrix load_matrix(const Fhe& fhe, const std::vector<u32>& diagonals, const AnyArray& given,
+FheMatrix load_matrix(const Fhe& fhe, const std::vector<int64_t>& indexes, const AnyArray& given,
                       u32 baby_modulus, Count limb_count, Count special_count, bool montgomery) {
   const Operand words = host_words(given);
+  words.require_flat_or({indexes.size(),
+                         limbs_of(fhe, limb_count.value_or(0), special_count.value_or(0)),
+                         fhe.plan.n()});
+  // Negative indexes count from the end.
+  const auto slots = static_cast<int64_t>(fhe.plan.n() / 2);
+  std::vector<u32> diagonals;
+  for (const int64_t index : indexes) {
+    require(-slots < index && index < slots, "diagonals has ", index, ", but there are ", slots,
+            " slots.");
+    diagonals.push_back(index < 0 ? index + slots : index);
+  }
   const auto config =
       sized<mgpu_fhe_matrix_config>({.flags = flag_if(montgomery, MGPU_RNS_MONTGOMERY),
                                      .limb_count = limb_count.value_or(0),

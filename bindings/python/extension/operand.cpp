@@ -160,6 +160,10 @@ void Operand::require_shape(const Shape& wanted) const {
   refuse_shape("must have " + describe(sizes));
 }
 
+void Operand::require_flat_or(const Shape& wanted) const {
+  if (rank() > 1) require_shape(wanted);
+}
+
 void Operand::require_items(const std::vector<Extent>& item) const {
   const auto fits = [](Axis axis, Extent extent) {
     return axis.size >= extent.least && axis.size <= extent.most;

@@ -64,6 +64,7 @@ class Operand {
   [[nodiscard]] Shape shape(size_t item_rank = 0, const Shape& item = {}) const;
 
   void require_shape(const Shape& wanted) const;
+  void require_flat_or(const Shape& wanted) const;
   void require_items(const std::vector<Extent>& item) const;
   [[noreturn]] void refuse_shape(const std::string& but) const;
 

@@ -118,7 +118,8 @@ Array negate(const Rns& rns, const Array& a, const Out& out) {
   return call.apply(mgpu_rns_negate, call.result(out));
 }
 
-Array automorphism(const Rns& rns, const Array& a, u64 galois_element, const Out& out) {
+Array automorphism(const Rns& rns, const Array& a, int64_t power, const Out& out) {
+  const u64 galois_element = power < 0 ? static_cast<u64>(power) % (2 * rns.plan.n()) : power;
   RnsCall call(rns, "a", a);
   return call.apply(mgpu_rns_automorphism, call.result(out), galois_element);
 }

@@ -19,6 +19,8 @@ class SwitchingKey {
         handle_(import_key(host_words(given))) {
     if (config_.limb_count == 0) config_.limb_count = plan.moduli.size() - special();
     if (config_.digit_size == 0) config_.digit_size = special();
+    Operand("words", given, {})
+        .require_flat_or({digits(config_.limb_count), 2, config_.limb_count + special(), n()});
   }
 
   [[nodiscard]] Array switch_key(const Array& given, const std::optional<AnyArray>& b,

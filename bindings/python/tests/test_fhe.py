@@ -175,6 +175,9 @@ def test_wrong_arguments(find_place):
         ("second limb", lambda: fhe.multiply(a[:, :, :1], a[:, :, :1], key, rescale=True)),
         ("limb_count is 0", lambda: fhe.encrypt(a[:, 0], party.public, limb_count=0)),
         ("word_count", lambda: fhe.load_key("public", a)),
+        (r"words has shape \(4, 2, 16\)", lambda: fhe.load_key("public", np.ones((4, 2, N), "u8"))),
+        (r"must have \(2, 4, 16\)", lambda: fhe.load_matrix([1, -1], np.ones((4, 2, N), "u8"))),
+        ("diagonals has -8", lambda: fhe.load_matrix([1, -8], np.ones((2, 4, N), "u8"))),
         ("none of", lambda: fhe.generate_key("public", party.secret, limb_count=1)),
         ("for each key", lambda: fhe.rotate_many(a, [key], out=[])),
     ]:

@@ -7,6 +7,9 @@
 
 namespace mgpu::tiles {
 
+template <class A>
+concept MakesTwiddles = requires(const A& math, typename A::Factor f) { math.twiddle_of(f); };
+
 template <class A, class S>
 class Butterflies {
  public:
@@ -141,7 +144,7 @@ class Butterflies {
     } else {
       const Factor ratio =
           table_.power(math_, line_.column << (pass_.layout.outer_stages - S::kLogRadix));
-      if constexpr (requires { math_.twiddle_of(ratio); }) {
+      if constexpr (MakesTwiddles<A>) {
         return [this, w = math_.twiddle_of(ratio)](const Factor& f) {
           return math_.canonical(math_.times({f, A::kUnit}, w));
         };

@@ -67,7 +67,8 @@ class TensorPass {
   // Then this. Every thread runs the phases as often: past the end it stores nothing.
   MGPU_HD void fetch() {
     const Half* from = first_half(pass_.first ? limb_.in : limb_.out, pass_.in, pass_.in_node_mask);
-    const u64 step = half_step(pass_.in);
+    // Past the end it reads the last line, from which a step in rows would leave the data.
+    const u64 step = line_of_halves().real ? half_step(pass_.in) : 0;
     each_half([&](int i, Half& to) { start_copy(&to, from + i * step); });
   }
 
