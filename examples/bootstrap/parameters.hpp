@@ -23,19 +23,19 @@ struct Parameters {
   uint32_t levels = 13;      // products between two bootstraps
   uint32_t level_bits = 40;  // of their primes, and of the scale
 
-  std::vector<Factor> to_coefficients = {{5, 32, 0, 30.5}, {5, 32, 49, 33}, {5, 32, 49}};
+  std::vector<Factor> to_coefficients = {{5, 32, 0, 32}, {5, 32, 50, 34.5}, {5, 32, 50}};
 
-  uint32_t bottom_bits = 44;
-  double log_ratio = 11.5;  // of the bottom prime to a message of 1
+  uint32_t bottom_bits = 46;
+  double log_ratio = 12;  // of the bottom prime to a message of 1
   uint32_t sparse_weight = 32;
 
-  std::vector<Factor> to_slots = {{5, 0, 47, 47}, {4, 16, 44, 44}, {3, 8, 42, 42}, {3, 8, 42}};
+  std::vector<Factor> to_slots = {{5, 0, 49, 49}, {4, 16, 46, 46}, {3, 8, 44, 44}, {3, 8, 45}};
 
-  double log_reduction_scale = 51;  // of what goes into the reduction
-  uint32_t most_wraps = 13;         // it removes up to so many times the bottom prime
-  std::vector<uint32_t> reduction_bits = {50, 60, 58, 55, 56, 56, 53, 50};
+  double log_reduction_scale = 52.5;  // of what goes into the reduction
+  uint32_t most_wraps = 13;           // it removes up to so many times the bottom prime
+  std::vector<uint32_t> reduction_bits = {52, 60, 60, 57, 57, 58, 55, 52};
 
-  std::vector<uint32_t> special_bits = {50, 50, 50, 50, 50, 50, 50, 50, 36, 36};
+  std::vector<uint32_t> special_bits = {50, 50, 50, 50, 50, 50, 50, 50, 46};
 };
 
 // The same primes on a ring that is far too small for them: quick, and not secure at all.

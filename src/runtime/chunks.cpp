@@ -13,10 +13,12 @@ namespace {
 constexpr u64 kGpuLaneBytes = u64{576} << 20;
 constexpr u64 kCpuLaneBytes = u64{2} << 20;
 
-u64 wanted_items(const Stream& stream, u64 words_per_item) {
+u64 wanted_items(const Stream& stream, u64 words_per_item, Wipe wipe) {
   const bool gpu = stream.device().properties().kind == DeviceKind::kCuda;
   const u64 item_bytes = std::max<u64>(words_per_item * sizeof(u64), 1);
-  return std::max<u64>((gpu ? kGpuLaneBytes : kCpuLaneBytes) / item_bytes, 1);
+  // Wiping takes as long as a pass over the workspace, which more room does not make up for.
+  const u64 gpu_bytes = wipe == Wipe::kNo ? kGpuLaneBytes : kGpuLaneBytes / 2;
+  return std::max<u64>((gpu ? gpu_bytes : kCpuLaneBytes) / item_bytes, 1);
 }
 
 }  // namespace
@@ -33,7 +35,7 @@ Chunks::Chunks(Stream& stream, u64 count, u64 words_per_item, Wipe wipe, u64 mos
       count_(count),
       words_per_item_(words_per_item),
       items_(std::min(
-          {count, most_items, std::max(wanted_items(stream, words_per_item), least_items)})) {
+          {count, most_items, std::max(wanted_items(stream, words_per_item, wipe), least_items)})) {
   u64 lanes = std::min(most_lanes, divide_up(count, items_));
   while (true) {
     try {
