@@ -84,12 +84,9 @@ mgpu_status run_split(const char* name, Request request, const mgpu_ntt_plan* pl
       const ntt::Operand out = call.output(outs[g]);
       shares.push_back({call.batch(), out, request.input(call, ins[g], out)});
       for (const ntt::Share& earlier : std::span(shares).first(shares.size() - 1)) {
-        const auto clash = [](const ntt::Operand& a, const ntt::Operand& b) {
-          return may_overlap(a, b) && find_overlap(a, b);
-        };
         require(
-            !clash(out, earlier.out) && !clash(out, earlier.in) &&
-                !clash(earlier.out, shares.back().in),
+            !find_overlap(out, earlier.out) && !find_overlap(out, earlier.in) &&
+                !find_overlap(earlier.out, shares.back().in),
             "The data of device ", g,
             " overlaps an earlier device's, and one of them is written; give each its own memory.");
       }

@@ -168,7 +168,7 @@ ntt::Operand NttCall::input(const char* name, const void* in, u32 log_blowup,
   if (out == nullptr || log_blowup > 0) return operand;
   const bool same_steps = out->strides.element == operand.strides.element &&
                           (batch_ == 1 || out->strides.batch == operand.strides.batch);
-  require((same_steps && out->limbs == operand.limbs) || !may_overlap(*out, operand) ||
+  require((same_steps && out->limbs == operand.limbs) ||
               !find_overlap(*out, operand, same_steps && scattered()),
           "out overlaps ", name,
           "; it must be the same memory with the same strides, or apart from it.");
@@ -193,7 +193,7 @@ ntt::Operand NttCall::input_to_extend(const void* in, u32 log_blowup,
                                       const ntt::Operand& out) const {
   ntt::Operand operand = input("in", in, log_blowup, nullptr);
   const bool in_place = !std::ranges::equal(out.limbs, operand.limbs, std::not_equal_to());
-  require(in_place || !may_overlap(out, operand) || !find_overlap(out, operand),
+  require(in_place || !find_overlap(out, operand),
           "out overlaps in; it must start where in does, or be apart from it.");
   return operand;
 }

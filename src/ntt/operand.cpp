@@ -8,6 +8,10 @@ namespace {
 
 constexpr u64 kMostColumnRuns = u64{1} << 20;
 
+bool extents_meet(const Operand& a, const Operand& b) {
+  return overlap(a.limbs.front(), a.extent(), b.limbs.front(), b.extent());
+}
+
 // Limbs with an element stride count only by their first elements.
 Footprint footprint_of(const Operand& x) {
   if (x.dense()) return {{{x.limbs.front(), x.extent()}}};
@@ -106,6 +110,7 @@ Operand Operand::head(u32 log_length) const {
 }
 
 std::optional<Overlap> find_overlap(const Operand& out, const Operand& in, bool in_place) {
+  if (!out.scattered() && !in.scattered() && !extents_meet(out, in)) return std::nullopt;
   const Columns columns(out, in);
   if (!columns.suits(out) || !columns.suits(in))
     return find_overlap(footprint_of(out), footprint_of(in), in_place);
@@ -115,8 +120,7 @@ std::optional<Overlap> find_overlap(const Operand& out, const Operand& in, bool 
 }
 
 bool may_overlap(const Operand& a, const Operand& b) {
-  if (a.scattered() || b.scattered()) return find_overlap(a, b).has_value();
-  return overlap(a.limbs.front(), a.extent(), b.limbs.front(), b.extent());
+  return a.scattered() || b.scattered() ? find_overlap(a, b).has_value() : extents_meet(a, b);
 }
 
 }  // namespace mgpu::ntt

@@ -16,11 +16,12 @@ class SwitchingKey {
                                         .special_count = std::max(special_count, 1U),
                                         .digit_size = digit_size.value_or(0),
                                         .galois_element = galois_element})),
-        handle_(import_key(host_words(given))) {
+        handle_(nullptr) {
+    const Operand words = host_words(given);
+    handle_ = import_key(words);
     if (config_.limb_count == 0) config_.limb_count = plan.moduli.size() - special();
     if (config_.digit_size == 0) config_.digit_size = special();
-    Operand("words", given, {})
-        .require_flat_or({digits(config_.limb_count), 2, config_.limb_count + special(), n()});
+    words.require_flat_or({digits(config_.limb_count), 2, config_.limb_count + special(), n()});
   }
 
   [[nodiscard]] Array switch_key(const Array& given, const std::optional<AnyArray>& b,
