@@ -2,6 +2,7 @@
 
 #include <deque>
 
+#include "base/error.hpp"
 #include "kernels/keyswitch/jobs.hpp"
 #include "tests/ntt/stepped_kernels.hpp"
 #include "tests/ntt/warp_model.hpp"
@@ -49,7 +50,17 @@ void step_tail(const rns::Tail<Ending>& tail) {
   std::vector<char> shared(tail.line_bytes << tail.log_lines);
   for (u32 i = 0; i < tail.rows * tail.count << tail.log_tiles; ++i) {
     const Block block(tail, i % tail.rows, i / tail.rows, shared.data());
-    for (u32 thread = 0; thread < Block::kThreads; ++thread) block.fetch(thread);
+    const rns::SplitLimb& limb = tail.limbs[i % tail.rows];
+    const auto* table = static_cast<const char*>(limb.twiddles);
+    const u64 table_bytes =
+        std::visit([]<class A>(const A&) { return sizeof(typename A::Twiddle); }, limb.arithmetic)
+        << tail.pass.layout.log_n;
+    for (u32 thread = 0; thread < Block::kThreads; ++thread) {
+      block.for_each_twiddle_sector(thread, [&](const char* sector) {
+        require(table <= sector && sector < table + table_bytes, "A prefetch leaves its table.");
+      });
+      block.fetch(thread);
+    }
     for (u32 job = 0; job < block.jobs(); ++job)
       block.transform(job, [](const auto& make) { step_programs(make); });
     for (u32 thread = 0; thread < Block::kThreads; ++thread) block.finish(thread);
