@@ -3,6 +3,7 @@
 #include <mgpu/multi_gpu.h>
 
 #include <catch2/generators/catch_generators.hpp>
+#include <set>
 
 #include "backend/cuda/api.hpp"
 #include "backend/cuda/shared_library.hpp"
@@ -240,6 +241,27 @@ TEST_CASE("A library's handle is made once, and bound to its stream", "[runtime]
   const cuda::SharedLibrary file(library.files);
   CHECK(file.find<int(void*, cudaStream_t*)>(library.get_stream)(handle, &bound) == 0);
   CHECK(bound == native(context.stream(1)));
+}
+
+TEST_CASE("A library's handle outlives its stream, and spoils no capture",
+          "[runtime][cuda][vendor]") {
+  const u32 library = GENERATE(as<u32>(), MGPU_CUBLAS, MGPU_CUBLASLT, MGPU_CUDNN);
+  const TestContext context(Backend::kGpu);
+  std::set<void*> handles;
+  for (int round = 0; round < 4; ++round) {
+    OwnedGraph graph;
+    {
+      const TestContext other(Backend::kGpu);
+      void* handle = nullptr;
+      const mgpu_status status = mgpu_stream_get_library_handle(other.stream(), &handle, library);
+      if (status == MGPU_ERROR_UNSUPPORTED) SKIP(mgpu_last_error());
+      REQUIRE_OK(status);
+      handles.insert(handle);
+      REQUIRE_OK(mgpu_graph_begin(context, nullptr, 0, graph.out()));
+    }
+    REQUIRE_OK(mgpu_graph_end(graph));
+  }
+  CHECK(handles.size() < 4);
 }
 
 }  // namespace mgpu::test

@@ -28,7 +28,6 @@ CudaStream::CudaStream(CudaDevice& device, cudaStream_t adopted)
 
 CudaStream::~CudaStream() {
   const RelaxedGuard guard(gpu());
-  vendor_handles_.destroy_all();
   if (owned_) succeeded(cudaStreamDestroy(handle_));
 }
 

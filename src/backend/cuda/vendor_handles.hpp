@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <memory>
 #include <mutex>
 
 #include "backend/cuda/api.hpp"
@@ -9,21 +10,17 @@
 
 namespace mgpu::cuda {
 
-// The stream's device is current in every call.
+// Destroying a handle synchronizes its GPU, which spoils every capture there, on any thread. So
+// handles last as long as the process, and pass from a stream that is gone to a later one.
 class VendorHandles {
  public:
-  // The handle, bound to the stream. Making one allocates, so it is refused when `capturing`.
+  // The handle, bound to the stream, whose device is current. Making one allocates, so it is
+  // refused when `capturing`.
   void* get(VendorLibrary library, cudaStream_t stream, bool capturing);
-  void destroy_all() noexcept;
 
  private:
-  struct Slot {
-    void* handle = nullptr;
-    int (*destroy)(void*) = nullptr;
-  };
-
   std::mutex mutex_;
-  std::array<Slot, 3> slots_;
+  std::array<std::shared_ptr<void>, 3> handles_;
 };
 
 }  // namespace mgpu::cuda
