@@ -137,6 +137,17 @@ def test_linear_transform(place):
     assert party.open(result, SCALE**2 // PRIMES[2]) == wanted.tolist()
 
 
+def test_a_negative_diagonal_rotates_the_other_way(place):
+    party = Party(place, "ckks")
+    m, diagonal = draw((4, N), 9), draw((1, N), 9, 1)
+    matrix = party.fhe.load_matrix([-1], party.ntt(diagonal * SCALE, 4).astype(np.uint64))
+    element = pow(5, -1, 2 * N)
+    keys = [party.key("galois", galois_element=element)]
+    result = party.fhe.linear_transform(party.encrypt(m), matrix, keys, rescale=True)
+    wanted = ring_product(substitute(m, element), diagonal[0])
+    assert party.open(result, SCALE**2 // PRIMES[2]) == wanted.tolist()
+
+
 def test_outputs_that_are_given(mutable):
     party = Party(mutable, "bfv")
     m = draw((4, N), T)

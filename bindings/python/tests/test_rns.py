@@ -66,7 +66,9 @@ def test_automorphism_rescale_and_raise(place, plan, ntt_form):
     rns = mgpu.Rns(plan, ntt_form=ntt_form)
     x = draw((2, 8), math.prod(PRIMES[:3]))
     a = place.put(form(x, 3))
-    assert place.get(rns.automorphism(a, 5)) == form(substitute(x, 5), 3).tolist()
+    for element in (1, 5, 15, -1, -3):
+        wanted = form(substitute(x, element % 16), 3)
+        assert place.get(rns.automorphism(a, element)) == wanted.tolist()
     assert place.get(rns.rescale(a)) == form((x + PRIMES[2] // 2) // PRIMES[2], 2).tolist()
     raised = rns.mod_raise(place.put(form(x, 1)), 3)
     assert place.get(raised) == form(centre(x, PRIMES[0]), 3).tolist()
