@@ -35,8 +35,7 @@ typedef struct mgpu_poly_field_config {
   uint32_t reserved;
 } mgpu_poly_field_config;
 
-/* Immutable, and usable from any thread on every device of its context. It holds no memory there.
- */
+/* Immutable, and usable from any thread on all its context's devices. It holds no memory there. */
 typedef struct mgpu_poly_field mgpu_poly_field;
 
 /* Blocking. Checks that the modulus is prime, and that Y^d - W is irreducible. */
@@ -69,8 +68,7 @@ typedef struct mgpu_poly_options {
 /* Operations. */
 enum { MGPU_POLY_ADD = 0, MGPU_POLY_SUBTRACT = 1, MGPU_POLY_MULTIPLY = 2 };
 
-/* Enqueuing. out[i] = a[i] + b[i], a[i] - b[i] or a[i] * b[i], for i below n. It takes all flags.
- */
+/* Enqueuing. out[i] = a[i] + b[i], a[i] - b[i] or a[i] * b[i], for i < n. It takes all flags. */
 MGPU_API mgpu_status mgpu_poly_combine(const mgpu_poly_field* field, mgpu_stream* stream, void* out,
                                        const void* a, const void* b, uint64_t n, uint32_t operation,
                                        const mgpu_poly_options* options);

@@ -10,6 +10,9 @@
 namespace mgpu {
 
 inline constexpr size_t kVectorBytes = 16;
+// A GPU's caches keep lines, and fill them a sector at a time.
+inline constexpr u32 kSectorBytes = 32;
+inline constexpr u32 kCacheLineBytes = 128;
 
 #ifdef __CUDA_ARCH__
 namespace detail {

@@ -17,7 +17,7 @@ template <class S, class Word>
 __device__ __forceinline__ void prefetch_tile(const tiles::Pass& pass, const Word* data,
                                               const Strides& strides, const tiles::Line& line) {
   constexpr bool kRows = S::kKind == tiles::Kind::kRows;
-  constexpr u32 kLineWords = 128 / sizeof(Word);
+  constexpr u32 kLineWords = kCacheLineBytes / sizeof(Word);
   const u32 index = ((line.node & pass.in_node_mask) << S::kStages) +
                     S::slot_of(threadIdx.x) * S::kRadix + line.column % S::kRadix;
   const Word* own = data + line.polynomial * strides.batch + (index << S::column_bits(pass));

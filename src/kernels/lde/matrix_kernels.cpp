@@ -10,7 +10,6 @@ namespace mgpu::lde {
 namespace {
 
 constexpr u32 kLongLineBytes = 144 << 10;  // of shared memory, for the tiles of 12 bits
-constexpr u64 kSectorBytes = 32;
 // Each limb has launches of its own, so several must each give an SM about this much.
 constexpr u64 kLimbBytesPerSm = 64 << 10;
 // Lines that share their twiddles may leave 1 / this of a tile idle, and still beat a twist.

@@ -31,9 +31,9 @@ inline constexpr u64 kLookahead = 128;
 
 template <u32 kThreads, u32 kTile, class Element>
 MGPU_HD void prefetch_tile(const Element* in, u64 n, u64 tile, u32 thread) {
-  constexpr u32 kLineBytes = 128;
   if (tile >= n / kTile) return;
-  for (u32 at = thread * kLineBytes; at < kTile * sizeof(Element); at += kThreads * kLineBytes) {
+  for (u32 at = thread * kCacheLineBytes; at < kTile * sizeof(Element);
+       at += kThreads * kCacheLineBytes) {
     prefetch(reinterpret_cast<const char*>(in + tile * kTile) + at);
   }
 }
