@@ -26,7 +26,7 @@ constexpr Method kMethods[] = {
     {Arithmetic::kShoup31, "31-bit Shoup", 4, 31, 31},
     {Arithmetic::kMontgomery32, "32-bit Montgomery", 4, 31, 32},
     {Arithmetic::kDouble50, "50-bit FP64", 8, 0, 50},
-    {Arithmetic::kShoup60, "60-bit Shoup", 8, 0, 60},
+    {Arithmetic::kSplit60, "60-bit split", 8, 0, 60},
     {Arithmetic::kShoup62, "62-bit Shoup", 8, 61, 62},
     {Arithmetic::kShoup63, "63-bit Shoup", 8, 63, 63},
     {Arithmetic::kMontgomery64, "64-bit Montgomery", 8, 63, 64},

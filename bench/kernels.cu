@@ -125,8 +125,8 @@ double launch_butterflies(CudaStream stream, void* memory, Arithmetic arithmetic
       return run_butterflies<Exact32, 1>(stream, memory, odd_of(32));
     case Arithmetic::kDouble50:
       return run_butterflies<Fp64, 1>(stream, memory, odd_of(50));
-    case Arithmetic::kShoup60:
-      return run_butterflies<Shoup60, 1>(stream, memory, odd_of(60));
+    case Arithmetic::kSplit60:
+      return run_butterflies<Split60, 1>(stream, memory, odd_of(60));
     case Arithmetic::kShoup62:
       return run_butterflies<Shoup62, 4>(stream, memory, odd_of(62));
     case Arithmetic::kShoup63:

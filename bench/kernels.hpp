@@ -20,7 +20,7 @@ enum class Arithmetic {
   kShoup31,
   kMontgomery32,
   kDouble50,
-  kShoup60,
+  kSplit60,
   kShoup62,
   kShoup63,
   kMontgomery64,

@@ -4,6 +4,7 @@
 
 #include "base/bits.hpp"
 #include "math/butterfly/quarters.hpp"
+#include "math/butterfly/split60.hpp"
 #include "math/goldilocks.hpp"
 #include "math/primes.hpp"
 #include "math/residues.hpp"
@@ -119,6 +120,37 @@ TEST_CASE("Products by halves carry correctly", "[math]") {
       CHECK(product.hi == static_cast<u64>(u128{a} * b >> 64));
       CHECK(multiply_add_wide(low(a), high(b), b) == u64{low(a)} * high(b) + b);
     }
+  }
+}
+
+TEST_CASE("Split products and reductions keep their bounds where halves are extreme", "[math]") {
+  std::mt19937_64 random(1);
+  std::vector<u64> moduli = {(Split60::kMaxModulus - 1) | 1};
+  for (u32 bits = 2; bits <= 60; ++bits) {
+    for (const u64 low_half : {u64{1}, pow2(31) - 1, pow2(31) + 1, pow2(32) - 1})
+      moduli.push_back((pow2(bits - 1) | random() << 32 | low_half) % pow2(bits));
+  }
+  for (const u64 q : moduli) {
+    const Split60 math(q);
+    const auto residue = [&](u64 x) { return (x + 7 * q) % q; };
+    const u64 most = 7 * q - 1;
+    std::vector<u64> values = {0, 1, q, most, random() % most};
+    for (const u64 low_half : {pow2(31) - 1, pow2(31)})
+      values.push_back(((most - pow2(32)) >> 32 << 32 | low_half) % most);
+    std::vector<u64> twiddles = {0, 1, q / 2, q / 2 + 1, q - 1};
+    for (int i = 0; i < 40; ++i) twiddles.push_back(random() % q);
+    u32 wrong = 0;
+    for (u64 i = 0; i < 2 * values.size(); ++i) {
+      const Split60::Value x = {i % 2 == 0 ? values[i / 2] : 0 - values[i / 2],
+                                Split60::kForwardBound};
+      wrong += !math.holds(math.settle(x)) || math.canonical(x) != residue(x.word);
+      for (const u64 w : twiddles) {
+        const Split60::Value product = math.times(x, math.twiddle(w));
+        wrong += !math.holds(product) || math.canonical(product) != u128{residue(x.word)} * w % q;
+      }
+    }
+    CAPTURE(q);
+    CHECK(wrong == 0);
   }
 }
 

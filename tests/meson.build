@@ -55,6 +55,7 @@ test_sources = files(
 
 # Left out of a build without the toolkit.
 test_cuda_sources = files(
+  'ntt/cuda_test.cpp',
   'runtime/cuda_test.cpp',
   'runtime/kernels.cu',
 )

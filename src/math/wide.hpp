@@ -215,6 +215,31 @@ MGPU_HD u64 multiply_add_wide(u32 a, u32 b, u64 c) {
   return join(lo, hi);
 }
 
+// Of signed factors, in two's complement.
+MGPU_HD u64 multiply_signed(i32 a, i32 b) {
+#ifdef __CUDA_ARCH__
+  u64 x;
+  asm("mul.wide.s32 %0, %1, %2;" : "=l"(x) : "r"(a), "r"(b));
+  return x;
+#else
+  return i64{a} * b;
+#endif
+}
+
+// a * b + c. Written as mad.wide, a chain of these is regrouped at the cost of additions.
+MGPU_HD u64 multiply_add_signed(i32 a, i32 b, u64 c) {
+#ifdef __CUDA_ARCH__
+  u32 lo = low(c);
+  u32 hi = high(c);
+  asm volatile("mad.lo.cc.s32 %0, %2, %3, %0; madc.hi.s32 %1, %2, %3, %1;"
+               : "+r"(lo), "+r"(hi)
+               : "r"(a), "r"(b));
+  return join(lo, hi);
+#else
+  return multiply_signed(a, b) + c;
+#endif
+}
+
 struct Product128 {
   u64 lo;
   u64 hi;

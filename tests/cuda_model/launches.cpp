@@ -69,6 +69,12 @@ void check_dependent_launch(const Lane& lane) {
   ++gpu_at(lane.gpu).tally.dependent_launches;
 }
 
+void check_cluster(u32 blocks, u32 grid) {
+  demand(loaded_source() >= 90, cudaErrorNotSupported, "clusters in code for sm_", loaded_source());
+  demand(blocks <= 8 && grid % blocks == 0, cudaErrorInvalidClusterSize, "a grid of ", grid,
+         " cannot have clusters of ", blocks);
+}
+
 thread_local cudaLaunchConfig_t pushed_config;
 
 }  // namespace
@@ -112,6 +118,10 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* fu
     loaded_source();
     check_shape(*config, function);
     for (const cudaLaunchAttribute& attribute : std::span(config->attrs, config->numAttrs)) {
+      if (attribute.id == cudaLaunchAttributeClusterDimension) {
+        check_cluster(attribute.val.clusterDim.x, config->gridDim.x);
+        continue;
+      }
       demand(attribute.id == cudaLaunchAttributeProgrammaticStreamSerialization,
              cudaErrorNotSupported, "the model lacks attribute ", attribute.id);
       if (attribute.val.programmaticStreamSerializationAllowed != 0) check_dependent_launch(lane);

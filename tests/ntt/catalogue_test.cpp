@@ -53,7 +53,7 @@ TEST_CASE("Every job has its kernels, and every kernel its jobs", "[ntt][stepped
   for (const u32 architecture : {80, 89, 90, 120}) {
     const bool large = architecture % 10 == 0 && architecture <= 90;
     const tiles::Card card = {tiles::tuning_for(architecture), large, large,
-                              (large ? 227U : 99U) << 10, 132};
+                              (large ? 227U : 99U) << 10,      132,   architecture == 90};
     const NotingKernels kernels(card, used);
     for (const auto& [element_bytes, prime] : kinds) {
       for (u32 log_n = 0; log_n <= 32; ++log_n) {

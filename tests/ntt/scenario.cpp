@@ -294,7 +294,7 @@ std::vector<Prime> edge_primes(u32 element_bytes, u32 log_order) {
   std::vector<Prime>& all = known[log_order];
   if (all.empty()) {
     all = {{{0x78000001}}, {{0x7f000001}}, {{0x7fe01001}}, {{kGoldilocksPrime}}};
-    for (const u64 limit : {Fp64::kMaxModulus, Shoup60::kMaxModulus}) {
+    for (const u64 limit : {Fp64::kMaxModulus, Split60::kMaxModulus}) {
       for (const int side : {-1, 1})
         all.push_back({{oracle::prime_from(limit, side, std::max(log_order, 1U))}});
     }
@@ -319,7 +319,7 @@ std::vector<std::pair<u32, Prime>> a_prime_of_each_kind(u32 log_order) {
     kinds.push_back(
         {bits <= 32 ? 4U : 8U, {{oracle::greatest_prime(bits, std::max(log_order, 1U))}}});
   }
-  for (const u64 limit : {Fp64::kMaxModulus, Shoup60::kMaxModulus}) {
+  for (const u64 limit : {Fp64::kMaxModulus, Split60::kMaxModulus}) {
     kinds.push_back({8, {{oracle::prime_from(limit, -1, std::max(log_order, 1U))}}});
   }
   kinds.push_back({8, {{kGoldilocksPrime}}});

@@ -90,13 +90,19 @@ TEST_CASE("The GPU's kernels equal the CPU's at larger sizes", "[ntt][stepped]")
     }
   }
   const Prime q50 = {{oracle::greatest_prime(50, 19)}};
+  const Prime q30 = {{oracle::greatest_prime(30, 16)}};
   const Prime baby_bear = {{0x78000001}};
   const Prime bn254 = {
       {0x43e1f593f0000001, 0x2833e84879b97091, 0xb85045b68181585d, 0x30644e72e131a029}, 5};
   check(kFilledCard, {.primes = {q50}, .log_n = 14});
   check(kFilledCard, {.primes = {q50}, .log_n = 15, .batch = 3});  // two passes in a launch
-  check(kFilledCard,
-        {.element_bytes = 4, .primes = {{{oracle::greatest_prime(30, 16)}}}, .log_n = 15});
+  check(kFilledCard, {.element_bytes = 4, .primes = {q30}, .log_n = 15});
+  tiles::Card with_clusters = kFilledCard;
+  with_clusters.clusters = true;
+  for (const u32 log_n : {14, 15})
+    check(with_clusters, {.primes = {q50}, .log_n = log_n, .batch = 2});
+  for (const Prime& prime : {q30, baby_bear})
+    check(with_clusters, {.element_bytes = 4, .primes = {prime}, .log_n = 15});
   const Prime q60 = {{oracle::greatest_prime(60, 19)}};
   check(kFilledCard, {.primes = {q60}, .log_n = 18});
   for (const u32 log_n : {15, 16}) check(kIdleCard, {.primes = {q60}, .log_n = log_n});

@@ -23,18 +23,25 @@ void launch_kernel(Stream& any_stream, const KernelEntry& kernel, u64 blocks, u3
                                static_cast<int>(kernel.shared_bytes)),
           "give a kernel its shared memory");
   }
-  cudaLaunchAttribute early = {.id = cudaLaunchAttributeProgrammaticStreamSerialization};
-  early.val.programmaticStreamSerializationAllowed = 1;
+  cudaLaunchAttribute attributes[2] = {};
+  u32 count = 0;
   // In a graph it may come to follow a kernel of another GPU, which CUDA does not define. The
   // caller can draw any GPU into a capture unseen.
-  const bool dependent = kernel.follows && stream.properties().code_architecture >= 90 &&
-                         (stream.gpu().alone || !stream.capturing());
+  if (kernel.follows && stream.properties().code_architecture >= 90 &&
+      (stream.gpu().alone || !stream.capturing())) {
+    attributes[count].id = cudaLaunchAttributeProgrammaticStreamSerialization;
+    attributes[count++].val.programmaticStreamSerializationAllowed = 1;
+  }
+  if (kernel.cluster_blocks > 1) {
+    attributes[count].id = cudaLaunchAttributeClusterDimension;
+    attributes[count++].val.clusterDim = {kernel.cluster_blocks, 1, 1};
+  }
   const cudaLaunchConfig_t config = {.gridDim = {static_cast<u32>(blocks), rows},
                                      .blockDim = {kernel.threads},
                                      .dynamicSmemBytes = kernel.shared_bytes,
                                      .stream = stream.handle(),
-                                     .attrs = &early,
-                                     .numAttrs = dependent ? 1U : 0U};
+                                     .attrs = attributes,
+                                     .numAttrs = count};
   const void* arguments[] = {first, second};
   check(cudaLaunchKernelExC(&config, kernel.function, const_cast<void**>(arguments)),
         "launch a kernel");

@@ -15,6 +15,7 @@ struct KernelEntry {
   u32 shared_bytes = 0;
   // It calls follow_previous_kernel before it touches data, and so may start early.
   bool follows = false;
+  u32 cluster_blocks = 1;
 };
 
 template <class... Parameters>

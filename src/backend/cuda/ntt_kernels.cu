@@ -4,6 +4,7 @@
 #include "backend/cuda/cuda_stream.hpp"
 #include "backend/cuda/ntt_shard.hpp"
 #include "kernels/ntt/catalogue.hpp"
+#include "kernels/ntt/cluster.hpp"
 #include "kernels/ntt/permute.hpp"
 #include "kernels/ntt/tile_kernels.hpp"
 
@@ -51,7 +52,8 @@ class CudaNtt final : public tiles::TileKernels {
     }
     const KernelEntry& kernel =
         kShardEntries[call.kernel % kNttShards](call.kernel / kNttShards, call.direction);
-    launch_kernel(stream, kernel, call.tiles, call.limb_count, call.work, call.limbs);
+    launch_kernel(stream, kernel, u64{call.tiles} * kernel.cluster_blocks, call.limb_count,
+                  call.work, call.limbs);
   }
 };
 
@@ -65,6 +67,9 @@ std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& prope
       .two_pass = properties.l2_bytes >= 4 * tuning.two_pass_lag_bytes && !properties.portable,
       .shared_bytes = properties.shared_bytes_per_block,
       .multiprocessors = properties.multiprocessors,
+      // Whether they gain depends on the card's network, so it must be one that was tuned.
+      .clusters = MGPU_CLUSTER_TOOLKIT && properties.code_architecture >= 90 &&
+                  properties.compute_capability == tuning.architecture,
   });
 }
 

@@ -15,17 +15,17 @@ __device__ __forceinline__ char* tile_memory() {
   return Carver::dynamic_shared().take<char>(0, kVectorBytes);
 }
 
-// Runs the phases after kPhase.
-template <class Program, int kPhase>
+// Runs the phases after kPhase and before kEnd.
+template <class Program, int kPhase, int kEnd = Program::kPhases>
 __device__ __forceinline__ void run_later_phases(Program& program) {
-  if constexpr (kPhase + 1 < Program::kPhases) {
+  if constexpr (kPhase + 1 < kEnd) {
     if constexpr (Program::warp_barrier(kPhase)) {
       __syncwarp();
     } else {
       __syncthreads();
     }
     program.template run<kPhase + 1>();
-    run_later_phases<Program, kPhase + 1>(program);
+    run_later_phases<Program, kPhase + 1, kEnd>(program);
   }
 }
 
@@ -57,6 +57,34 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
     prefetch_later_tile<S>(pass, limbs);
   }
   run_later_phases<Program, 0>(program);
+}
+
+template <class Program, Direction kDirection, class S = typename Program::Shape>
+__global__ void __launch_bounds__(S::kThreads / S::kBlocks, S::kBlocksPerSm)
+    cluster_kernel(const __grid_constant__ tiles::Pass pass,
+                   const __grid_constant__ tiles::Limbs<typename Program::Math> limbs) {
+#if MGPU_CLUSTER_CODE
+  using Cluster = tiles::Cluster<S>;
+  __builtin_assume(threadIdx.x < Cluster::kBlockThreads);
+  const u32 block = blockIdx.x % S::kBlocks;
+  const u32 thread = block * Cluster::kBlockThreads + threadIdx.x;
+  if (kDirection == Direction::kForward) Cluster::expect_words();
+  Program program(pass, limbs.at[blockIdx.y],
+                  tiles::find_line<S>(pass, blockIdx.x / S::kBlocks, thread), thread,
+                  tile_memory() - block * Cluster::kBlockBytes);
+  follow_previous_kernel();
+  program.template run<0>();
+  if constexpr (kDirection == Direction::kForward) {
+    Cluster::await_words();
+    program.template run<1>();
+    run_later_phases<Program, 1>(program);
+  } else {
+    run_later_phases<Program, 0, Program::kPhases - 1>(program);
+    Cluster::share_words();
+    program.template run<Program::kPhases - 1>();
+    Cluster::await_readers();
+  }
+#endif
 }
 
 // The two halves of a block. Each has a barrier of its own, and another for its turns.
@@ -151,11 +179,17 @@ __global__ void __launch_bounds__(S::kThreads, S::kBlocksPerSm)
   }
 }
 
-template <class Instance, class First = typename Instance::First,
-          class Second = typename Instance::Second>
+template <u32 kIndex, Direction kDirection>
 KernelEntry entry_of() {
+  using Instance = tiles::Instance<kIndex, kDirection>;
+  using First = typename Instance::First;
+  using Second = typename Instance::Second;
   if constexpr (Instance::kTensor) {
     return {address_of(tensor_kernel<First>), First::kThreads, First::kSharedBytes, true};
+  } else if constexpr (First::Shape::kBlocks > 1) {
+    using Cluster = tiles::Cluster<typename First::Shape>;
+    return {address_of(cluster_kernel<First, kDirection>), Cluster::kBlockThreads,
+            Cluster::kBlockBytes, true, First::Shape::kBlocks};
   } else if constexpr (Instance::kTwoPasses) {
     return {
         address_of(two_pass_kernel<First, Second>), First::kThreads,
@@ -170,8 +204,8 @@ const KernelEntry& entry_in_shard(u32 place, Direction direction) {
   constexpr u32 kPlaces = (tiles::kKernelCount + kNttShards - 1 - kShard) / kNttShards;
   static const auto entries = []<u32... kPlace>(std::integer_sequence<u32, kPlace...>) {
     return std::array<KernelEntry, 2 * kPlaces>{
-        entry_of<tiles::Instance<kPlace * kNttShards + kShard, Direction::kForward>>()...,
-        entry_of<tiles::Instance<kPlace * kNttShards + kShard, Direction::kInverse>>()...};
+        entry_of<kPlace * kNttShards + kShard, Direction::kForward>()...,
+        entry_of<kPlace * kNttShards + kShard, Direction::kInverse>()...};
   }(std::make_integer_sequence<u32, kPlaces>());
   return entries[direction == Direction::kForward ? place : kPlaces + place];
 }

@@ -15,7 +15,7 @@ inline constexpr tiles::Range kSplitLogN = {13, 17};
 MGPU_HD constexpr u32 tail_stages(u32 log_n) { return log_n <= 16 ? 8 : log_n - 8; }
 
 // These take every prime of up to 62 bits.
-using SplitArithmetic = std::variant<Fp64, Shoup60, Shoup62>;
+using SplitArithmetic = std::variant<Fp64, Split60, Shoup62>;
 
 // std::visit would call through a table.
 template <size_t kIndex = 0, class Visit>

@@ -97,8 +97,8 @@ class TailBlock {
   MGPU_HD void for_each_twiddle_sector(u32 thread, Visit visit) const {
     const SplitLimb& own = tail_.limbs[row_];
     const u32 bytes = std::holds_alternative<Fp64>(own.arithmetic) ? sizeof(Fp64::Twiddle)
-                                                                   : sizeof(Shoup60::Twiddle);
-    static_assert(sizeof(Shoup60::Twiddle) == sizeof(Shoup62::Twiddle));
+                                                                   : sizeof(Split60::Twiddle);
+    static_assert(sizeof(Split60::Twiddle) == sizeof(Shoup62::Twiddle));
     const u32 lines = 1U << tail_.log_lines;
     const u32 node = 1U << tail_.pass.tree_stage | first_line_;
     // As in a heap, stage s has `lines << s` of them from that index on. The leaves are one run.
@@ -172,7 +172,6 @@ class TailBlock {
   }
 
  private:
-  static constexpr u32 kSectorBytes = 32;
   static constexpr u32 kInputBytes = tail_line_bytes(kStages, 0, 1);
 
   [[nodiscard]] MGPU_HD char* inputs_of(u32 line) const {

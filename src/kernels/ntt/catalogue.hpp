@@ -50,6 +50,7 @@ template <>
 inline constexpr auto kOf<Shoup30> = std::to_array<Series>({
     // kind    role      stages   log_radix, registers, then_rows, derived_stages
     {kRows,    kUsual,   {6, 14},  5, 64},
+    {kRows,    kCluster, {15, 15}, 5, 64},
     {kColumns, kUsual,   {5, 8},   5, 64},
     {kGeneral, kUsual,   {0, 5},   5, 128},
     {kColumns, kTwoPass, {5, 8},   5, 64, 10},
@@ -62,6 +63,7 @@ inline constexpr auto kOf<Shoup30> = std::to_array<Series>({
 template <>
 inline constexpr auto kOf<Shoup31> = std::to_array<Series>({
     {kRows,    kUsual,   {6, 14},  5, 64},
+    {kRows,    kCluster, {15, 15}, 5, 64},
     {kColumns, kUsual,   {5, 10},  5, 64},
     {kGeneral, kUsual,   {0, 8},   5, 128},
     {kRows,    kSmall,   {12, 12}, 4, 64},
@@ -72,8 +74,9 @@ template <>
 inline constexpr auto kOf<Fp64> = std::to_array<Series>({
     {kRows,    kUsual,   {5, 12},  4, 64},
     {kRows,    kUsual,   {13, 14}, 5, 128},
+    {kRows,    kCluster, {14, 15}, 5, 128},
     {kColumns, kUsual,   {5, 8},   4, 64},
-    {kGeneral, kUsual,   {0, 8},   4, 128},
+    {kGeneral, kUsual,   {0, 8},   4, 80},
     {kColumns, kTwoPass, {7, 8},   4, 64, 8},
     {kColumns, kTwoPass, {8, 8},   4, 64, 9},
     {kColumns, kTwoPass, {8, 8},   4, 64, 10},
@@ -84,10 +87,10 @@ inline constexpr auto kOf<Fp64> = std::to_array<Series>({
 });
 
 template <>
-inline constexpr auto kOf<Shoup60> = std::to_array<Series>({
+inline constexpr auto kOf<Split60> = std::to_array<Series>({
     {kRows,    kUsual,   {5, 12},  4, 64},
     {kColumns, kUsual,   {5, 8},   4, 64},
-    {kGeneral, kUsual,   {0, 8},   4, 128},
+    {kGeneral, kUsual,   {0, 8},   4, 64},
     {kColumns, kTwoPass, {5, 8},   4, 64, 8},
     {kColumns, kTwoPass, {8, 8},   4, 64, 9},
     {kColumns, kTwoPass, {8, 8},   4, 64, 10},
@@ -116,17 +119,16 @@ struct Kernel {
 
 // A block has 2^log_threads threads, unless its lines need more.
 constexpr Tile make_tile(const Series& s, u32 stages, u32 element_bytes, u32 log_threads = 7) {
-  constexpr u32 kLogMaxThreads = 9;      // a tile of columns is narrowed to keep to this
-  constexpr u32 kColumnTileBytes = 128;  // its width: a cache line
+  constexpr u32 kLogMaxThreads = 9;  // a tile of columns is narrowed to keep to this
   constexpr u32 kRegistersPerSm = 65536;
   const u32 log_radix = s.log_radix < stages ? s.log_radix : stages;
   const u32 log_slots = stages - log_radix;
   const u32 log_width =
-      s.kind == Kind::kRows ? 0 : std::countr_zero(kColumnTileBytes / element_bytes);
+      s.kind == Kind::kRows ? 0 : std::countr_zero(kCacheLineBytes / element_bytes);
   while (log_threads < log_slots + log_width && log_threads < kLogMaxThreads) ++log_threads;
   if (log_threads < log_slots) log_threads = log_slots;
   if (s.kind == Kind::kTensor) log_threads = log_tensor_threads(stages);
-  const u32 block_registers = s.registers << log_threads;
+  const u32 block_registers = (s.registers << log_threads) / blocks_of(s.role);
   const u32 blocks = (kRegistersPerSm + block_registers / 2) / block_registers;
   // With no other blocks to hide its loads, a row starts with a whole step's arithmetic.
   const bool exposed = s.kind == Kind::kRows && (s.role == Role::kSmall || s.role == Role::kFused);

@@ -47,7 +47,7 @@ class Shelf {
 
  private:
   static constexpr size_t kKinds = 4;
-  static constexpr size_t kRoles = 4;
+  static constexpr size_t kRoles = 5;
   static size_t group(Kind kind, Role role) {
     return static_cast<size_t>(kind) * kRoles + static_cast<size_t>(role);
   }
@@ -111,9 +111,15 @@ class Scheduler {
     return rows * pow2(stages) * job_.element_bytes() / 8 * 9 <= card_.shared_bytes;
   }
 
+  [[nodiscard]] bool in_clusters(u32 stages) const {
+    return card_.clusters && !under(card_.tuning.cluster_bytes_per_sm) &&
+           shelf_.stages(Kind::kRows, Role::kCluster).contains(stages);
+  }
+
   // How many of the last `left` stages go to a pass of rows. May be 0.
   [[nodiscard]] u32 row_stages(u32 left) const {
     if (rows_.empty() || left < rows_.first) return 0;
+    if (in_clusters(left)) return left;
     const u32 longest = (fuses_ ? shelf_.stages(Kind::kRows, Role::kFused) : rows_).last;
     if (left <= (under(card_.tuning.long_row_bytes_per_sm) ? liked_.usual_rows : longest) &&
         room_for(fuses_ ? 2 : 1, left)) {
@@ -201,7 +207,8 @@ class Scheduler {
 
   // The most special one that there is.
   [[nodiscard]] const Kernel* kernel_for(Kind kind, u32 stages) const {
-    const Kernel* kernel = nullptr;
+    const Kernel* kernel =
+        in_clusters(stages) ? shelf_.find(kind, Role::kCluster, stages) : nullptr;
     if (fuses_ && room_for(2, stages)) kernel = shelf_.find(kind, Role::kFused, stages);
     if (kernel == nullptr && small()) {
       const bool pins = done_ == 0 && job_.layout.outer_stages == 0;
@@ -270,6 +277,12 @@ TableFormat TileKernels::format(const TransformField& field) const {
   const Preferences liked = card_.tuning.preferences(format.arithmetic);
   if (field.log_n > liked.max_untwisted) {
     format.outer_stages = std::min(field.log_n - liked.usual_rows, card_.tuning.max_outer_stages);
+    // A cluster's longer rows may save the outer tree its second pass.
+    const Shelf& shelf = Shelf::of(format.arithmetic);
+    const u32 columns = shelf.stages(Kind::kColumns).last;
+    const u32 outer = field.log_n - shelf.stages(Kind::kRows, Role::kCluster).last;
+    if (card_.clusters && format.outer_stages > columns && outer <= columns)
+      format.outer_stages = outer;
   }
   format.steps = std::visit([]<class A>(const A&) { return WholeSteps<A>; }, format.arithmetic);
   format.run_ratios = field.element_bytes > sizeof(u64);

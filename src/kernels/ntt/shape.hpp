@@ -32,7 +32,11 @@ enum class Role : u32 {
   kSmall,
   kTwoPass,  // one of two that share a launch
   kFused,    // the middle of a product
+  kCluster,  // a row that several blocks hold together: see cluster.hpp
 };
+
+// That hold a tile.
+constexpr u32 blocks_of(Role role) { return role == Role::kCluster ? 8 : 1; }
 
 struct Tile {
   Kind kind;
@@ -54,6 +58,7 @@ template <class Word, Tile kTile>
 struct Shape {
   static constexpr Kind kKind = kTile.kind;
   static constexpr Role kRole = kTile.role;
+  static constexpr u32 kWordBytes = sizeof(Word);
   static constexpr bool kWide = sizeof(Word) > sizeof(u64);
   static constexpr int kStages = kTile.stages;
   static constexpr int kLogRadix = kTile.log_radix;
@@ -63,6 +68,7 @@ struct Shape {
   static constexpr int kSlots = 1 << (kStages - kLogRadix);
   static constexpr int kLines = 1 << kTile.log_lines;
   static constexpr int kThreads = kSlots * kLines;
+  static constexpr int kBlocks = blocks_of(kRole);  // among which those are divided
   static constexpr int kBlocksPerSm = kTile.blocks_per_sm;
   static constexpr u32 kDerivedStages = kTile.derived_stages;
 

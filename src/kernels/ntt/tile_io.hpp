@@ -1,6 +1,7 @@
 // How one thread moves its registers to and from memory. shape.hpp says which elements they are.
 #pragma once
 
+#include "kernels/ntt/cluster.hpp"
 #include "kernels/ntt/line.hpp"
 
 namespace mgpu::tiles {
@@ -78,7 +79,9 @@ class TileIo {
 
   template <int kStep, Side kSide>
   MGPU_HD void put(const Registers& x) const {
-    if constexpr (holds_run(kStep, kSide)) {
+    if constexpr (spans_cluster(kStep)) {
+      Cluster<S>(shared_, slot_).send(x);
+    } else if constexpr (holds_run(kStep, kSide)) {
       each<kVectors>([&](int i) {
         Vector<Word> run;
         each<kWords>([&](int j) { run.words[j] = x[i * kWords + j].word; });
@@ -91,7 +94,9 @@ class TileIo {
 
   template <int kStep, Side kSide>
   MGPU_HD void take(Registers& x, int bound) const {
-    if constexpr (holds_run(kStep, kSide)) {
+    if constexpr (spans_cluster(kStep)) {
+      Cluster<S>(shared_, slot_).fetch(x, bound);
+    } else if constexpr (holds_run(kStep, kSide)) {
       each<kVectors>([&](int i) {
         const auto run = load<Vector<Word>>(shared(first(kStep), i * kWords));
         each<kWords>([&](int j) { x[i * kWords + j] = {run.words[j], bound}; });
@@ -119,6 +124,7 @@ class TileIo {
   static MGPU_HD constexpr bool reordered(Side side) {
     return kWholeSteps<A, S> && side == Side::kCoefficients;
   }
+  static MGPU_HD constexpr bool spans_cluster(int step) { return S::kBlocks > 1 && step == 0; }
   static MGPU_HD constexpr bool holds_run(int step, Side side) {
     return kRows && S::window(step) == 0 && !reordered(side);
   }

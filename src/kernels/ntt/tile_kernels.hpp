@@ -17,6 +17,7 @@ struct Card {
   bool two_pass;     // its cache has room for them to share a launch
   u32 shared_bytes;  // the most that a block can have
   u32 multiprocessors;
+  bool clusters = false;
 };
 
 // That of the nearest architecture that has one.

@@ -23,6 +23,7 @@ struct Tuning {
 
   // A job under this size keeps to the usual rows, since longer ones would leave SMs idle.
   u64 long_row_bytes_per_sm;
+  u64 cluster_bytes_per_sm;  // and one under this, to rows that fit a block
 
   // So few polynomials make little use of their twiddles, and count as small up to a larger size.
   u32 max_lone_batch;

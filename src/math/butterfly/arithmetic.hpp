@@ -6,8 +6,9 @@
 #include "math/butterfly/exact.hpp"
 #include "math/butterfly/fp64.hpp"
 #include "math/butterfly/goldilocks.hpp"
-#include "math/butterfly/shoup60.hpp"
+#include "math/butterfly/shoup.hpp"
 #include "math/butterfly/split255.hpp"
+#include "math/butterfly/split60.hpp"
 
 namespace mgpu {
 
@@ -23,7 +24,7 @@ template <ButterflyArithmetic... All>
 using OneArithmeticOf = std::variant<All...>;
 
 // The fastest first.
-using Arithmetic = OneArithmeticOf<Shoup30, Shoup31, Exact32, Fp64, Shoup60, Shoup62,
+using Arithmetic = OneArithmeticOf<Shoup30, Shoup31, Exact32, Fp64, Split60, Shoup62,
                                    LazyGoldilocks, Exact64, Split255, Exact255>;
 
 inline constexpr size_t kArithmetics = std::variant_size_v<Arithmetic>;

@@ -12,11 +12,6 @@ struct alignas(2 * sizeof(Word)) ShoupTwiddle {
   Word quotient;
 };
 
-template <class Word>
-ShoupTwiddle<Word> shoup_twiddle(Word w, Word q) {
-  return {w, static_cast<Word>((u128{w} << 8 * sizeof(Word)) / q)};
-}
-
 // For primes with kRoom * q <= 2^bits, where kRoom is 2 or 4. With kRoom = 2, q is also above
 // 2^(bits - 2), so that any word is below 4q.
 template <class W, int kRoom>
@@ -38,7 +33,9 @@ class Shoup : public MontgomeryFactors<Montgomery<W>> {
         two_q_(2 * q),
         minus_two_q_(0 - 2 * q) {}
 
-  [[nodiscard]] Twiddle twiddle(Word w) const { return shoup_twiddle(w, multiple(1)); }
+  [[nodiscard]] Twiddle twiddle(Word w) const {
+    return {w, static_cast<Word>((u128{w} << 8 * sizeof(Word)) / multiple(1))};
+  }
 
   [[nodiscard]] MGPU_HD Word canonical(Value x) const { return shrink(x, 1).word; }
   [[nodiscard]] MGPU_HD Word as_factor(Value x) const { return canonical(x); }

@@ -12,7 +12,7 @@ template <class A> inline constexpr Preferences kFor           = {12,  8, 6, 128
 template <>        inline constexpr Preferences kFor<Shoup30>  = {12, 10, 7, 128 << 10, 18};
 template <>        inline constexpr Preferences kFor<Shoup31>  = {12, 10, 6,  48 << 10, 17};
 template <>        inline constexpr Preferences kFor<Fp64>     = {12,  8, 6, 128 << 10, 18};
-template <>        inline constexpr Preferences kFor<Shoup60>  = {12,  8, 6, 128 << 10, 18};
+template <>        inline constexpr Preferences kFor<Split60>  = {12,  8, 6, 128 << 10, 18};
 template <>        inline constexpr Preferences kFor<Split255> = {12,  8, 6, 128 << 10, 14};
 // clang-format on
 
@@ -27,6 +27,7 @@ inline constexpr Tuning kTuning = {
     .max_outer_stages = 16,
     .min_tensor_bytes_per_sm = 48 << 10,
     .long_row_bytes_per_sm = 128 << 10,
+    .cluster_bytes_per_sm = 224 << 10,
     .max_lone_batch = 4,
     .lone_allowance = 3,
     .sms_per_lookahead = 4,
