@@ -85,21 +85,23 @@ class Cluster {
   // Before `send`. A block counts the bytes that reach it, which costs less than a barrier.
   static __device__ __forceinline__ void expect_words() {
     if (threadIdx.x == 0) {
-      asm volatile(
-          "mbarrier.init.shared::cta.b64 [%0], 1;"
-          "mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;"
-          "fence.mbarrier_init.release.cluster;" ::"r"(arrivals()),
-          "n"(kBlockWords * S::kWordBytes)
-          : "memory");
+      asm volatile("mbarrier.init.shared::cta.b64 [%0], 1;" ::"r"(arrivals()) : "memory");
+      asm volatile("fence.mbarrier_init.release.cluster;" ::: "memory");
     }
     arrive();
   }
 
   // After it.
   static __device__ __forceinline__ void await_words() {
+    if (threadIdx.x == 0) {
+      asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(arrivals()),
+                   "n"(kBlockWords * S::kWordBytes)
+                   : "memory");
+    }
     asm volatile(
-        "{.reg .pred p; again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], 0; @!p bra "
-        "again;}" ::"r"(arrivals())
+        "{.reg .pred p;"
+        "again: mbarrier.try_wait.parity.shared::cta.b64 p, [%0], 0;"
+        "@!p bra again;}" ::"r"(arrivals())
         : "memory");
   }
 
