@@ -3,8 +3,8 @@
 
 #include "backend/cuda/cuda_stream.hpp"
 #include "backend/cuda/ntt_shard.hpp"
+#include "base/cluster_memory.hpp"
 #include "kernels/ntt/catalogue.hpp"
-#include "kernels/ntt/cluster.hpp"
 #include "kernels/ntt/permute.hpp"
 #include "kernels/ntt/tile_kernels.hpp"
 
@@ -68,7 +68,7 @@ std::shared_ptr<const NttKernels> make_ntt_kernels(const DeviceProperties& prope
       .shared_bytes = properties.shared_bytes_per_block,
       .multiprocessors = properties.multiprocessors,
       // Whether they gain depends on the card's network, so it must be one that was tuned.
-      .clusters = MGPU_CLUSTER_TOOLKIT && properties.code_architecture >= 90 &&
+      .clusters = MGPU_CLUSTER_TOOLKIT != 0 && properties.code_architecture >= 90 &&
                   properties.compute_capability == tuning.architecture,
   });
 }

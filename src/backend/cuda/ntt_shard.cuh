@@ -65,24 +65,25 @@ __global__ void __launch_bounds__(S::kThreads / S::kBlocks, S::kBlocksPerSm)
                    const __grid_constant__ tiles::Limbs<typename Program::Math> limbs) {
 #if MGPU_CLUSTER_CODE
   using Cluster = tiles::Cluster<S>;
+  using Memory = typename Cluster::Memory;
   __builtin_assume(threadIdx.x < Cluster::kBlockThreads);
   const u32 block = blockIdx.x % S::kBlocks;
   const u32 thread = block * Cluster::kBlockThreads + threadIdx.x;
-  if (kDirection == Direction::kForward) Cluster::expect_words();
+  if (kDirection == Direction::kForward) Memory::open_inbox();
   Program program(pass, limbs.at[blockIdx.y],
                   tiles::find_line<S>(pass, blockIdx.x / S::kBlocks, thread), thread,
                   tile_memory() - block * Cluster::kBlockBytes);
   follow_previous_kernel();
   program.template run<0>();
   if constexpr (kDirection == Direction::kForward) {
-    Cluster::await_words();
+    Memory::await_inbox(Cluster::kBlockWords * sizeof(typename Program::Math::Word));
     program.template run<1>();
     run_later_phases<Program, 1>(program);
   } else {
     run_later_phases<Program, 0, Program::kPhases - 1>(program);
-    Cluster::share_words();
+    Memory::publish();
     program.template run<Program::kPhases - 1>();
-    Cluster::await_readers();
+    Memory::await_readers();
   }
 #endif
 }

@@ -58,7 +58,6 @@ template <class Word, Tile kTile>
 struct Shape {
   static constexpr Kind kKind = kTile.kind;
   static constexpr Role kRole = kTile.role;
-  static constexpr u32 kWordBytes = sizeof(Word);
   static constexpr bool kWide = sizeof(Word) > sizeof(u64);
   static constexpr int kStages = kTile.stages;
   static constexpr int kLogRadix = kTile.log_radix;
