@@ -49,6 +49,12 @@ const void* entry_of(const rns::BabySteps& kernel) {
                                    : address_of(rns_kernel<BabySteps>);
 }
 
+// One digit, as in an encryption, leaves registers for more threads.
+const void* entry_of(const rns::KeyProduct& kernel) {
+  return kernel.layout.digits == 1 ? address_of(rns_kernel<rns::KeyProduct, 1>)
+                                   : address_of(rns_kernel<rns::KeyProduct>);
+}
+
 class CudaRnsKernels final : public RnsKernels {
  public:
   void launch(Stream& stream, rns::AnyKernel any_kernel) const override {

@@ -49,10 +49,12 @@ MGPU_HD constexpr u32 log_shares(u32 log_n, u32 log_each) {
 using Field = Montgomery<u64>;
 using Pair = Vector<u64>;
 
-// To global memory. A compiler cuts a plain store in two if one word is ready before the other.
-MGPU_HD void store_whole(u64* to, const Pair& x) {
+// To global memory. A compiler cuts a plain store up if one word is ready before another.
+template <class Word>
+MGPU_HD void store_whole(Word* to, const Vector<Word>& x) {
 #ifdef __CUDA_ARCH__
-  __stwb(reinterpret_cast<ulonglong2*>(to), {x.words[0], x.words[1]});
+  using Whole = std::conditional_t<sizeof(Word) == sizeof(u32), uint4, ulonglong2>;
+  __stwb(reinterpret_cast<Whole*>(to), std::bit_cast<Whole>(x));
 #else
   store(to, x);
 #endif

@@ -74,7 +74,12 @@ struct Pointwise {
           z[k].words[i] = limbs[row].scalar;
         x[k].words[i] = apply(row, x[k].words[i], y[k].words[i], z[k].words[i]);
       }
-      store<kAlignment>(out.at(at.polynomial) + first + k * step, x[k]);
+      Word* to = out.at(at.polynomial) + first + k * step;
+      if constexpr (kWords > 1) {
+        store_whole(to, std::bit_cast<Vector<Word>>(x[k]));
+      } else {
+        store<kAlignment>(to, x[k]);
+      }
     }
   }
 

@@ -149,12 +149,13 @@ struct KeyProduct {
            (terms[0] ? 1 : 0) + (terms[1] ? 1 : 0) + (accumulates ? 2 : 0);
   }
 
+  template <u32 kAtOnce = 4>
   MGPU_HD void run(u32 row, u64 thread) const {
     const Position at(thread, layout.log_n - 1);
     const u32 index = 2 * low(at.index);
     const auto read = [&](u32 i) { return load<Pair>(operand(row, at.polynomial, i) + index); };
-    finish<4>(row, low(at.polynomial), index, read,
-              [](const u64* limb, u32 i) { return load_once<Pair>(limb + i); });
+    finish<kAtOnce>(row, low(at.polynomial), index, read,
+                    [](const u64* limb, u32 i) { return load_once<Pair>(limb + i); });
   }
 
   // At the even `index`, read(i) gives operand i with its transform complete, and take(limb, index)

@@ -102,7 +102,7 @@ struct Spread {
       x.words[k] =
           value < 0 ? prime.field.subtract(x.words[k], size) : prime.field.add(x.words[k], size);
     }
-    store(to, x);
+    store_whole(to, x);
   }
 };
 
