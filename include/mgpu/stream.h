@@ -48,7 +48,8 @@ enum { MGPU_CUBLAS = 0, MGPU_CUBLASLT = 1, MGPU_CUDNN = 2 };
 
 /* A cublasHandle_t or cudnnHandle_t that is bound to the stream, or its cublasLtHandle_t. The first
  * call loads the library and makes the handle; it blocks, and cannot be captured. The handle is the
- * stream's: do not destroy it, and put back any setting that you change. */
+ * stream's: do not destroy it, and put back any setting that you change. Once the stream is
+ * gone, the handle goes to a later one of the GPU, in any context; it is never freed. */
 MGPU_API mgpu_status mgpu_stream_get_library_handle(mgpu_stream* stream, void** handle,
                                                     uint32_t library);
 
